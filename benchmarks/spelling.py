@@ -10,7 +10,8 @@ import cyclopts
 import polars as pl
 
 from moodmap.ml.lexicons import read_abbreviations
-from moodmap_udfs.features import FeatureSet, respelt
+from moodmap_udfs.features.blocks import FeatureSet
+from moodmap_udfs.features.preparation import respelt
 from moodmap_udfs.tokens import tokenise
 
 
@@ -20,13 +21,13 @@ def benchmark(corrections: Path) -> None:
     def rewritten(column: str, features: FeatureSet) -> pl.Series:
         return respelt(tokenise(tweets[column].to_arrow()), features).to_lists().list.join(" ")
 
-    untouched = FeatureSet()
-    written, wanted = rewritten("input", untouched), rewritten("output", untouched)
-    for name, features in {
-        "spelling": FeatureSet(spelling=True),
-        "abbreviations": FeatureSet(abbreviations=read_abbreviations()),
-        "both": FeatureSet(spelling=True, abbreviations=read_abbreviations()),
-    }.items():
+    written, wanted = rewritten("input", {}), rewritten("output", {})
+    steps: dict[str, FeatureSet] = {
+        "spelling": {"spelling": True},
+        "abbreviations": {"abbreviations": read_abbreviations()},
+        "both": {"spelling": True, "abbreviations": read_abbreviations()},
+    }
+    for name, features in steps.items():
         ours = rewritten("input", features)
         changed, faulty = sum(ours != written), sum(wanted != written)
         right = sum((ours != written) & (ours == wanted))

@@ -23,7 +23,7 @@ import stock
 from corpus import generate
 from moodmap import read_tweets
 from moodmap.columns import count_by, looked_up
-from moodmap.ml.classifiers import Candidate, estimator_for
+from moodmap.ml.classifiers import classifier
 from moodmap.ml.recipe import read_recipe
 from moodmap.ml.training import Trainer
 from moodmap.ml.tuning import FITS_AT_ONCE
@@ -62,7 +62,7 @@ def peer(tweets: Path, hashtags: Path) -> None:
         {
             pipeline.stages: [
                 *features,
-                estimator_for(Candidate(name, setting), recipe, total * 4 // 5),
+                classifier(name).estimator(setting, total * 4 // 5, recipe.iterations),
             ]
         }
         for name, settings in recipe.classifiers.items()

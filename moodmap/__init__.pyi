@@ -14,3 +14,5 @@ from .sql import register_functions as register_functions
 from .stages import EmotionClassifier as EmotionClassifier
 from .stages import EmotionTrainer as EmotionTrainer
 from .stages import EntityFinder as EntityFinder
+from .stages import Translator as Translator
+from .translation import translate as translate

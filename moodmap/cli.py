@@ -18,8 +18,9 @@ from moodmap.options import (
     ReportOptions,
     SparkOptions,
     TaggerOptions,
+    TranslationOptions,
 )
-from moodmap.resources import DATA, require_neural
+from moodmap.resources import DATA, RECIPES, require
 from moodmap.settings import setting_sources
 from moodmap.storage import locate
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
     from moodmap.commands.job import NamedModel
+    from moodmap.ml.recipe import Recipe
 
 app = App(
     name="moodmap",
@@ -40,8 +42,14 @@ Input = Annotated[
 Folder = Annotated[str, Parameter(help="The output folder of an earlier stage.")]
 Out = Annotated[str, Parameter(help="The folder to write.")]
 OutOrSame = Annotated[str | None, Parameter(help="The folder to write, if not FOLDER itself.")]
-ModelPath = Annotated[str | None, Parameter(help="A model folder, instead of the bundled model.")]
-RecipeName = Annotated[str, Parameter(help="default, hserm, transfer, encoder, or a TOML file.")]
+ModelPath = Annotated[
+    str | None, Parameter(help="A model folder, weibo (for Chinese) or emoji (any language).")
+]
+RecipeName = Annotated[str, Parameter(help=f"A TOML file, or one of {', '.join(RECIPES)}.")]
+Unlabelled = Annotated[
+    str | None,
+    Parameter(help="More tweets, as for INPUT, to learn word vectors and new words from."),
+]
 Reading = Annotated[ReadOptions, Parameter(name="*", group="Reading")]
 Labelling = Annotated[LabelOptions, Parameter(name="*", group="Labels")]
 Overrides = Annotated[RecipeOptions, Parameter(name="*", group="Recipe")]
@@ -184,6 +192,29 @@ def report(
         report_on_folder(session, source, locate(out or folder), reporting, days)
 
 
+@app.command(sort_key=6.5)
+def translate(
+    input: Input,
+    /,
+    *,
+    out: Out,
+    translation: Annotated[
+        TranslationOptions, Parameter(name="*", group="Translation")
+    ] = TranslationOptions(),
+    reading: Reading = ReadOptions(),
+    spark: Spark = SparkOptions(),
+) -> None:
+    """Write canonical tweets with a translation of each, by default into Hindi.
+
+    Example: `moodmap translate few.csv --translator google-t5/t5-small --to-language de --out de`
+    """
+    from moodmap.commands.tweets import Work, from_input
+    from moodmap.translation import translator_for
+
+    work = Work(reading, translator=translator_for(translation))
+    from_input(_session(spark), input, locate(out), work)
+
+
 @app.command(sort_key=7)
 def train(
     input: Input,
@@ -191,6 +222,7 @@ def train(
     *,
     out: Out,
     recipe: RecipeName = "default",
+    unlabelled: Unlabelled = None,
     labelling: Labelling = LabelOptions(),
     overrides: Overrides = RecipeOptions(),
     reading: Reading = ReadOptions(),
@@ -201,13 +233,10 @@ def train(
     Example: `moodmap train tweets.parquet --out model`
     """
     from moodmap.commands.models import ModelJob
-    from moodmap.ml.recipe import read_recipe
-    from moodmap.ml.training import Trainer
 
-    _reach(spark, recipe, overrides.wordnet, overrides.inquirer)
-    chosen = read_recipe(recipe, overrides)
+    chosen = _recipe(recipe, overrides, spark)
     job = ModelJob(_session(spark), input, reading, labelling)
-    job.train(Trainer(chosen, labelling), locate(out))
+    job.train(chosen, unlabelled, locate(out))
 
 
 @app.command(sort_key=8)
@@ -259,6 +288,7 @@ def compare(
     *,
     out: Out,
     recipe: RecipeName = "hserm",
+    unlabelled: Unlabelled = None,
     labelling: Labelling = LabelOptions(),
     overrides: Overrides = RecipeOptions(),
     reading: Reading = ReadOptions(),
@@ -269,13 +299,10 @@ def compare(
     Example: `moodmap compare tweets.parquet --out comparison`
     """
     from moodmap.commands.models import ModelJob
-    from moodmap.ml.recipe import read_recipe
-    from moodmap.ml.training import Trainer
 
-    _reach(spark, recipe, overrides.wordnet, overrides.inquirer)
-    chosen = read_recipe(recipe, overrides)
+    chosen = _recipe(recipe, overrides, spark)
     job = ModelJob(_session(spark), input, reading, labelling)
-    job.compare(Trainer(chosen, labelling), locate(out))
+    job.compare(chosen, unlabelled, locate(out))
 
 
 @app.command(sort_key=10)
@@ -298,7 +325,7 @@ def train_ner(
 
     Example: `moodmap train-ner tagged.conll --tweets tweets.parquet --out tagger`
     """
-    require_neural("Training a tagger")
+    require("torch", "Training a tagger")
     import polars as pl
 
     from moodmap.commands.tagger import sample_texts, train_tagger
@@ -372,6 +399,13 @@ def _model(path: str | None, spark: SparkOptions) -> "NamedModel":
 
     _reach(spark, path)
     return NamedModel(path or "bundled", load_model(path))
+
+
+def _recipe(name: str, overrides: RecipeOptions, spark: SparkOptions) -> "Recipe":
+    from moodmap.ml.recipe import read_recipe
+
+    _reach(spark, name)
+    return read_recipe(name, overrides)
 
 
 def _if_any(path: str | None, spark: SparkOptions) -> str | None:

@@ -1,7 +1,14 @@
 """Groups of options that several commands share. Their docstrings are the command line's help."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+
+def tuples_of(options: dict[str, Any], *repeatable: str) -> dict[str, Any]:
+    """In Python, an option that can be repeated takes one value or several."""
+    given = {name: options[name] for name in repeatable if name in options}
+    several = {name: v if isinstance(v, list | tuple | set) else [v] for name, v in given.items()}
+    return options | {name: tuple(map(str, values)) for name, values in several.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +76,8 @@ class LabelOptions:
         A CSV of hashtag,quadrant to use instead of the bundled dictionary.
     label_column
         Take labels from this column instead of from hashtags.
+    label
+        Keep only this label of the column. NAME=VALUE,VALUE also renames. Repeat it for more.
     split_column
         A column of train, val and test, to use instead of five folds.
     fold_column
@@ -77,6 +86,7 @@ class LabelOptions:
 
     hashtags: str | None = None
     label_column: str | None = None
+    label: tuple[str, ...] = ()
     split_column: str | None = None
     fold_column: str | None = None
 
@@ -98,6 +108,14 @@ class RecipeOptions:
         WordNet's dict folder, to fold synonyms into one word.
     inquirer
         The Harvard General Inquirer's CSV, to add its categories as features.
+    lexicon
+        A file or folder of positive, negative and degree words. Repeat it for more.
+    candidates
+        A CSV like that of --aliases. The model reads all spellings of a name as one word.
+    folds
+        How many folds to cross-validate in.
+    test_share
+        Measure on this share of the tweets, such as 0.3, instead of in folds.
     max_per_label
         The most tweets of one label to learn from (50,000 in the bundled recipes).
     seed
@@ -107,6 +125,10 @@ class RecipeOptions:
     language: tuple[str, ...] = ()
     wordnet: str | None = None
     inquirer: str | None = None
+    lexicon: tuple[str, ...] = ()
+    candidates: str | None = None
+    folds: int | None = None
+    test_share: float | None = None
     max_per_label: int | None = None
     seed: int | None = None
 
@@ -118,7 +140,8 @@ class NerOptions:
     Parameters
     ----------
     ner
-        The engine: our own fast tagger, or Spark NLP.
+        The engine. By default it suits the model: senna, our own fast tagger; jieba for Chinese;
+        or tags, which takes only @names and #hashtags, for the emoji model.
     ner_model
         A folder from train-ner. For spark-nlp also a Hugging Face token classifier (default
         dslim/bert-base-NER), a saved pipeline, or the name of a pretrained one.
@@ -128,10 +151,29 @@ class NerOptions:
         A file of names to leave out, one a line.
     """
 
-    ner: Literal["senna", "spark-nlp"] = "senna"
+    ner: Literal["senna", "spark-nlp", "jieba", "tags"] | None = None
     ner_model: str | None = None
     aliases: str | None = None
     ignore: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranslationOptions:
+    """How to translate.
+
+    Parameters
+    ----------
+    translator
+        An M2M100, Marian or T5 model on Hugging Face, by its name or folder.
+    from_language
+        The language of a tweet that states none.
+    to_language
+        The language to write.
+    """
+
+    translator: str = "facebook/m2m100_418M"
+    from_language: str = "en"
+    to_language: str = "hi"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,15 +26,20 @@ class FolderKind:
 
 ROWS = ("tweets", "rejected")
 SMALL_TABLES = ("timeline", "entity_timeline", "spikes", "words", "examples", "group_entities")
-REPORT = ("entity_counts", "groups", *SMALL_TABLES, "top_entities.csv", "clouds", "report.html")
+SHEETS = ("top_entities.csv", "for_and_against.csv", "symbols.csv")
+REPORT = ("entity_counts", "groups", *SMALL_TABLES, *SHEETS, "clouds", "report.html")
 TWEETS = FolderKind("tweets", "run.json", (*ROWS, *REPORT))
 MERGED = FolderKind("a report of days", "run.json", ("days.csv", *REPORT))
 MODEL = FolderKind(
-    "a model", "model.json", ("classifier", "neutral", "metrics.json", "dictionary.json")
+    "a model",
+    "model.json",
+    ("classifier", "neutral", "metrics.json", "dictionary.json", "curves.svg"),
 )
 TAGGER = FolderKind("a tagger", "tagger.json", ("weights.npz", "metrics.json", "teacher"))
 EVALUATION = FolderKind("an evaluation", "run.json", ("metrics.json",))
-COMPARISON = FolderKind("a comparison", "run.json", ("comparison.csv", "comparison.svg"))
+COMPARISON = FolderKind(
+    "a comparison", "run.json", ("comparison.csv", "comparison.svg", "comparison.json")
+)
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 from moodmap.errors import SetupError
 
 DATA = Path(__file__).parent / "data"
+RECIPES = {path.stem: path for path in sorted((DATA / "recipes").glob("*.toml"))}
 
 
 def cache_folder(name: str) -> Path:
@@ -16,9 +17,10 @@ def cache_folder(name: str) -> Path:
     return folder
 
 
-def require_neural(purpose: str, package: str = "torch") -> None:
+def require(package: str, purpose: str) -> None:
     if importlib.util.find_spec(package) is None:
+        extra = "neural" if package in ("torch", "onnxruntime") else "papers"
         raise SetupError(
             f"{purpose} needs {package}, which is not installed. "
-            'In your clone of moodmap, run: pip install ".[neural]"'
+            f'In your clone of moodmap, run: pip install ".[{extra}]"'
         )

@@ -1,5 +1,7 @@
 """The stages as Spark ML transformers and an estimator, for use in a `Pipeline`."""
 
+from dataclasses import asdict
+
 from pyspark.ml import Estimator, Model, Transformer
 from pyspark.ml.param import Param, Params
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
@@ -9,6 +11,8 @@ from moodmap.entities.finding import find_entities
 from moodmap.ml.classification import classify
 from moodmap.ml.store import save_model
 from moodmap.ml.training import train
+from moodmap.options import TranslationOptions
+from moodmap.translation import translate
 
 
 def _param(name: str, description: str) -> Param:
@@ -39,7 +43,7 @@ class EmotionClassifier(_Stage, Model):
 class EntityFinder(_Stage, Transformer):
     """Adds `entities` to tweets with a `text`."""
 
-    ner = _param("ner", "the engine: senna or spark-nlp")
+    ner = _param("ner", "the engine: senna, spark-nlp, jieba or tags")
     ner_model = _param("ner_model", "as for --ner-model")
     aliases = _param("aliases", "a CSV of names and their other spellings")
     ignore = _param("ignore", "a file of names to leave out")
@@ -56,6 +60,20 @@ class EntityFinder(_Stage, Transformer):
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         return find_entities(dataset, **self._settings())
+
+
+class Translator(_Stage, Transformer):
+    """Adds `translation` to tweets with a `text`."""
+
+    translator = _param("translator", "a Hugging Face model's name or folder")
+    from_language = _param("from_language", "the language of a tweet that states none")
+    to_language = _param("to_language", "the language to write")
+
+    def __init__(self, **options: str) -> None:
+        super().__init__(**asdict(TranslationOptions(**options)))
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        return translate(dataset, **self._settings())
 
 
 class EmotionTrainer(_Stage, Estimator):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from pyspark.ml.feature import StopWordsRemover
 from pyspark.sql import functions as F
 from scipy import sparse
 
@@ -12,9 +11,11 @@ from moodmap.analysis.corpus import Corpus, is_sampled
 from moodmap.analysis.spikes import surprise
 from moodmap.arrow import collected
 from moodmap.columns import is_among
+from moodmap.stop_words import stop_words
 from moodmap_udfs.emojis import EMOTICON_PATTERN, emoji_pattern
 from moodmap_udfs.entities.keys import keys_of
-from moodmap_udfs.tokens import LINK, MENTION, WORD_CHARACTER, Tokens, tokenise, unescape
+from moodmap_udfs.tokenisers import Tokeniser
+from moodmap_udfs.tokens import HAN, LINK, MENTION, WORD_CHARACTER, Tokens, normalise, unescape
 
 _TEXTS_IN_ALL, _LEAST_TEXTS_A_PAIR = 60_000, 60
 _LONGEST_TEXT = 400
@@ -61,7 +62,9 @@ def telling_words(texts: pl.DataFrame) -> pl.DataFrame:
 
     `share` is of the entity's texts in that emotion, and `usual_share` of its other texts.
     """
-    tokens = tokenise(texts["text"].to_arrow())
+    has_han = texts["text"].str.contains(f"[{HAN}]")
+    tokeniser = Tokeniser("chinese" if has_han.sum() > len(texts) / 2 else "tweets")
+    tokens = normalise(tokeniser.split(texts["text"].to_arrow()))
     tokens = tokens.renamed(tokens.words)
     pair, entity = (
         texts.select(pl.struct(*by).rle_id()).to_series().to_numpy() for by in (_PAIR, ["key"])
@@ -123,8 +126,8 @@ def _are_new(candidates: pl.DataFrame) -> Iterator[bool]:
 
 
 def _is_meaningful(words: pl.Series) -> pl.Series:
-    fillers = [*StopWordsRemover.loadDefaultStopWords("english"), *_FILLERS]
-    is_symbol = words.str.contains(f"^(?:{emoji_pattern()}|{EMOTICON_PATTERN})$")
+    fillers = [*stop_words("english"), *stop_words("chinese"), *_FILLERS]
+    is_symbol = words.str.contains(f"^(?:{emoji_pattern()}|{EMOTICON_PATTERN}|\\[.+\\])$")
     is_word = words.str.contains(f"^#?{WORD_CHARACTER}.") & words.str.contains(r"\p{L}")
     return (is_word | is_symbol) & ~words.is_in(fillers)
 

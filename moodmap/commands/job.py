@@ -8,15 +8,18 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
 
+import polars as pl
 from pyspark.sql import DataFrame, SparkSession
 
 from moodmap.analysis.corpus import Corpus
-from moodmap.analysis.tables import Analysis, analysis_of
+from moodmap.analysis.stances import for_and_against
+from moodmap.analysis.tables import analysis_of
 from moodmap.columns import count_by
 from moodmap.console import console
 from moodmap.entities.finding import Finder
 from moodmap.ml.classification import classify
 from moodmap.ml.store import measures_of
+from moodmap.ml.symbols import top_symbols
 from moodmap.options import ReportOptions
 from moodmap.output import (
     FORMAT_VERSION,
@@ -38,7 +41,10 @@ from moodmap.sources.reader import Input
 from moodmap.stamps import content_of, stamp_of
 from moodmap.storage import Location
 from moodmap.tables import to_csv
+from moodmap.translation import with_translations
 from moodmap_udfs.model import Model
+from moodmap_udfs.scorers.symbols import Symbols
+from moodmap_udfs.translation import Translator
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Job:
         self.earlier = read_run(claim.out, claim.kind) if is_rerun else {}
         self.run: dict[str, Any] = {"format_version": FORMAT_VERSION}
         self.run |= {part: {} for part in ("settings", "models", "seconds", "stamps")}
-        self.analysis: Analysis | None = None
+        self.sheets: dict[str, pl.DataFrame] = {}
 
     def table(self, name: str) -> DataFrame:
         home = self.claim.out if name in self.claim.kept else self.staging
@@ -71,7 +77,13 @@ class Job:
             return True
         return self._resume("tweets")
 
-    def read(self, source: Input, emotion: NamedModel | None, finder: Finder | None) -> None:
+    def read(
+        self,
+        source: Input,
+        emotion: NamedModel | None,
+        finder: Finder | None,
+        translator: Translator | None,
+    ) -> None:
         if finder and not finder.shares_a_pass:
             untagged = self.staging / PROGRESS / "untagged"
             finder.prepare(self.staging)
@@ -80,7 +92,7 @@ class Job:
                 self._note("untagged")
             self.tag(self.spark.read.parquet(untagged.pattern), finder)
         else:
-            self._read(source, emotion, finder, self.staging / "tweets")
+            self._read(source, emotion, finder, self.staging / "tweets", translator)
 
     def tag(self, tweets: DataFrame, finder: Finder) -> None:
         finder.prepare(self.staging)
@@ -109,17 +121,24 @@ class Job:
             (self.staging / name).delete()
         with self.stopwatch.stage("analyse", "Counting and analysing"):
             corpus = Corpus.of(tweets, self.run["emotions"], options.group_by)
-            self.analysis = analysis = analysis_of(corpus, options, settings["timezone"], keep)
+            analysis = analysis_of(corpus, options, settings["timezone"], keep)
             for name in SMALL_TABLES:
                 if (table := getattr(analysis, name)) is not None:
                     table.write_parquet(content := io.BytesIO())
                     (self.staging / name / "part-00000.parquet").write(content.getvalue())
-            top = analysis.top_entities
-            (self.staging / "top_entities.csv").write(to_csv(top.columns, top.rows()))
-        with self.stopwatch.stage("report", "Drawing the report"):
-            write_files(self.staging, render_report(analysis, self.run))
+            by_symbols = self.run["models"]["emotion"].get("classifier") == Symbols.kind
+            sheets = {
+                "top_entities": analysis.top_entities,
+                "for_and_against": for_and_against(analysis),
+                "symbols": top_symbols(corpus.tweets) if by_symbols else None,
+            }
+            self.sheets = {name: sheet for name, sheet in sheets.items() if sheet is not None}
+            for name, sheet in self.sheets.items():
+                (self.staging / f"{name}.csv").write(to_csv(sheet.columns, sheet.rows()))
         sentences = findings(analysis, looks_of(analysis.baseline.emotions))
         self.run["findings"] = list(map(as_text, sentences))
+        with self.stopwatch.stage("report", "Drawing the report"):
+            write_files(self.staging, render_report(analysis, sentences, self.sheets, self.run))
         self._seal("report", stamp, REPORT)
 
     def finish(self) -> None:
@@ -129,7 +148,12 @@ class Job:
             (self.staging / self.claim.kind.marker).write(to_json(self.run))
 
     def _read(
-        self, source: Input, emotion: NamedModel | None, finder: Finder | None, target: Location
+        self,
+        source: Input,
+        emotion: NamedModel | None,
+        finder: Finder | None,
+        target: Location,
+        translator: Translator | None = None,
     ) -> None:
         ingested = source.ingested
         tweets, stage = ingested.tweets, ("write", "Writing tweets")
@@ -138,6 +162,9 @@ class Job:
             self.run["models"]["entities"] = finder.description
         elif emotion:
             tweets, stage = classify(tweets, emotion.model), ("classify", "Classifying")
+        elif translator:
+            tweets, stage = with_translations(tweets, translator), ("translate", "Translating")
+            self.run["models"]["translation"] = asdict(translator)
         with self.stopwatch.stage(*stage):
             tweets = stored(tweets, target)
             counts = count_by(tweets, "emotion") if emotion else {}
@@ -155,6 +182,7 @@ class Job:
             self.run["models"]["emotion"] = {
                 "name": emotion.name,
                 "id": model.id,
+                "classifier": model.scorer.kind,
                 "languages": list(model.languages),
                 "measured": measures_of(model),
             }

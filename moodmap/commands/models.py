@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame, SparkSession
 from moodmap.errors import InputError
 from moodmap.ml import evaluation
 from moodmap.ml.comparison import compare_classifiers, feature_sets
+from moodmap.ml.recipe import Recipe
 from moodmap.ml.store import save_model
 from moodmap.ml.training import Trainer
 from moodmap.options import LabelOptions, ReadOptions
@@ -24,7 +25,7 @@ from moodmap.output import (
 )
 from moodmap.progress import Stopwatch
 from moodmap.report import terminal
-from moodmap.sources.reader import ingest
+from moodmap.sources.reader import ingest, read_tweets
 from moodmap.storage import Location, locate
 from moodmap.tables import to_csv
 from moodmap_udfs.model import Model
@@ -38,17 +39,23 @@ class ModelJob:
         self.reading = replace(reading, keep=(*reading.keep, *labelling.columns))
         self.stopwatch = Stopwatch(spark.sparkContext)
 
-    def train(self, trainer: Trainer, out: Location) -> None:
+    def train(self, recipe: Recipe, unlabelled: str | None, out: Location) -> None:
         check_writable(out, MODEL)
+        trainer, more = Trainer(recipe, self.labelling), self._unlabelled(unlabelled)
         tweets = self._read()
         with self.stopwatch.stage("train", "Training and cross-validating"):
-            model = trainer.train(tweets)
-        metrics = json.loads(model.reports["metrics.json"])
-        metrics["rows"] = self._from_the_start(metrics["rows"])
-        save_model(
-            replace(model, reports={**model.reports, "metrics.json": to_json(metrics)}), out.path
-        )
-        terminal.show_metrics(metrics)
+            model = trainer.train(tweets, more)
+        reports = dict(model.reports)
+        if metrics := json.loads(reports.get("metrics.json", "{}")):
+            metrics["rows"] = self._from_the_start(metrics["rows"])
+            reports["metrics.json"] = to_json(metrics)
+        if "curves" in metrics:
+            from moodmap.report.curves import curves_chart  # matplotlib is slow to import
+
+            reports["curves.svg"] = curves_chart(metrics)
+        save_model(replace(model, reports=reports), out.path)
+        if metrics:
+            terminal.show_metrics(metrics)
         terminal.say(f"Wrote {out}")
 
     def evaluate(self, model: Model, out: Location) -> None:
@@ -84,22 +91,23 @@ class ModelJob:
         else:
             terminal.say(f"Not promoted: {scores}.")
 
-    def compare(self, trainer: Trainer, out: Location) -> None:
+    def compare(self, recipe: Recipe, unlabelled: str | None, out: Location) -> None:
         from moodmap.report.comparison import comparison_chart  # matplotlib is slow to import
 
-        recipe, rows = trainer.recipe, []
+        trainers = {
+            name: Trainer(each, self.labelling) for name, each in feature_sets(recipe).items()
+        }
         with staged(out, COMPARISON) as staging:
-            sets = feature_sets(recipe)
-            examples = trainer.examples(self._read())
-            for name, features in sets.items():
+            more, measured = self._unlabelled(unlabelled), []
+            examples = Trainer(recipe, self.labelling).examples(self._read())
+            for name, trainer in trainers.items():
                 with self.stopwatch.stage(name, f"Comparing on {name}"):
-                    scores = compare_classifiers(
-                        examples, features, recipe, trainer.hashtags.label_of
-                    )
-                    rows += [{"features": name, **each} for each in scores]
-            results = pl.DataFrame(rows)
+                    scores = compare_classifiers(trainer.course(examples, more))
+                    measured += [{"features": name, **each} for each in scores]
+            results = pl.DataFrame(map(_as_row, measured))
             files = {
                 "comparison.csv": to_csv(results.columns, results.rows()),
+                "comparison.json": to_json(measured),
                 "comparison.svg": comparison_chart(results),
                 "run.json": self._run(
                     self._from_the_start(examples.summary()), recipe=recipe.model_dump()
@@ -115,6 +123,9 @@ class ModelJob:
             self._rows = ingested.account(ingested.tweets.count())
         return ingested.tweets
 
+    def _unlabelled(self, source: str | None) -> DataFrame | None:
+        return read_tweets(self.spark, source, time_column="none") if source else None
+
     def _from_the_start(self, labelled: dict) -> dict:
         """Count the rows that the reader dropped too, before any was labelled."""
         dropped = self._rows["dropped"] | labelled["dropped"]
@@ -124,3 +135,14 @@ class ModelJob:
         settings = {"input": self.source, **asdict(self.reading), **asdict(self.labelling)}
         run = {"format_version": FORMAT_VERSION, "rows": rows, "settings": settings}
         return to_json(run | details | {"seconds": self.stopwatch.seconds})
+
+
+def _as_row(metrics: dict) -> dict[str, object]:
+    measures = ("macro_precision", "macro_recall", "macro_f1", "accuracy")
+    return {
+        "features": metrics["features"],
+        "classifier": metrics["chosen"]["classifier"],
+        "setting": str(metrics["chosen"]["setting"]),
+        **{measure: metrics[measure] for measure in measures},
+        "macro_f1_std": metrics["folds"]["macro_f1"]["std"],
+    }

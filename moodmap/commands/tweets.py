@@ -6,6 +6,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from moodmap.columns import require_columns
 from moodmap.commands.job import Job, NamedModel
+from moodmap.entities.engines import for_languages
 from moodmap.entities.finding import Finder
 from moodmap.errors import InputError, OutputError
 from moodmap.ml.classification import COLUMNS
@@ -18,6 +19,7 @@ from moodmap.sink import MongoSink
 from moodmap.sources.reader import Input
 from moodmap.stamps import content_of, stamp_of
 from moodmap.storage import Location, copy_folder
+from moodmap_udfs.translation import Translator
 
 _OUR_COLUMNS = (*COLUMNS, "entities", "wording")
 
@@ -32,6 +34,7 @@ class Work:
     reporting: ReportOptions = field(default_factory=ReportOptions)
     to_mongo: str | None = None
     day: str | None = None
+    translator: Translator | None = None
 
 
 def from_input(spark: SparkSession, path: str, out: Location, work: Work) -> None:
@@ -39,20 +42,20 @@ def from_input(spark: SparkSession, path: str, out: Location, work: Work) -> Non
     sink = MongoSink.of(work.to_mongo, path) if work.to_mongo else None
     source = Input(spark, path, reading, stopwatch, may_be_empty=bool(work.day))
     with claimed(out, TWEETS) as claim:
-        finder = _finder(spark, work.ner, stopwatch) if work.ner else None
+        ner = work.ner and work.emotion and for_languages(work.ner, work.emotion.model.languages)
+        finder = _finder(spark, ner, stopwatch) if ner else None
         model = work.emotion and (work.emotion.name, work.emotion.model.id)
-        stamp = stamp_of(
-            source.stamp(), path, asdict(reading), model, finder and finder.description
-        )
+        steps = (model, finder and finder.description, work.translator)
+        stamp = stamp_of(source.stamp(), path, asdict(reading), steps)
         with claim.staging(stamp) as staging:
             job = Job(spark, claim, staging, stopwatch)
             if not job.reuse_tweets(stamp):
-                job.read(source, work.emotion, finder)
+                job.read(source, work.emotion, finder, work.translator)
                 _check_nothing_is_lost(job)
                 job.seal_tweets(stamp)
-            if work.ner:
+            if ner:
                 # `moodmap report` may have given reused tweets another zone.
-                job.run["settings"] |= {"timezone": reading.timezone, **asdict(work.ner)}
+                job.run["settings"] |= {"timezone": reading.timezone, **asdict(ner)}
                 job.report(job.table("tweets"), job.run["stamps"]["tweets"], work.reporting)
             if sink:
                 with stopwatch.stage("to_mongo", "Writing to MongoDB"):
@@ -67,6 +70,7 @@ def find_in_folder(spark: SparkSession, source: Location, out: Location, ner: Ne
     read_run(source)
     with claimed(out, TWEETS) as claim:
         run, tweets = read_run(source), _tweets_in(spark, source)
+        ner = for_languages(ner, run["models"]["emotion"]["languages"])
         finder = _finder(spark, ner, stopwatch)
         # The tweets' own files are replaced when this runs in place, so they cannot be the stamp.
         untagged = run["stamps"].get("untagged") or run["stamps"]["tweets"]["made_from"]
@@ -108,7 +112,7 @@ def report_on_folder(
 
 
 def show(job: Job, out: Location) -> None:
-    terminal.show_run(job.run, job.analysis.top_entities if job.analysis else None)
+    terminal.show_run(job.run, job.sheets)
     terminal.say(f"Open {out / 'report.html'}" if job.run.get("findings") else f"Wrote {out}")
 
 

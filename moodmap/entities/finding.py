@@ -10,14 +10,14 @@ from pyspark.sql.types import LongType
 from moodmap.arrow import ship, with_computed
 from moodmap.columns import ENTITIES, require_text
 from moodmap.entities.aliases import read_aliases
-from moodmap.entities.store import load_tagger
-from moodmap.errors import InputError
+from moodmap.entities.engines import for_languages, load_engine
 from moodmap.ml.classification import COLUMNS, shipped, with_emotions
 from moodmap.ml.store import ModelSource, load_model
 from moodmap.options import NerOptions
 from moodmap.stamps import digest
 from moodmap.storage import Location
 from moodmap_udfs import annotate as annotating
+from moodmap_udfs.batches import Parcel
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.tagger import Tagger
 from moodmap_udfs.model import Model
@@ -31,13 +31,15 @@ def find_entities(tweets: DataFrame, **options: str | None) -> DataFrame:
     `classify` left without an emotion, for their language, get none.
     """
     require_text(tweets)
-    return Finder(tweets.sparkSession, _options(options)).annotate(tweets)
+    return Finder(tweets.sparkSession, for_languages(_options(options))).annotate(tweets)
 
 
 def annotate(tweets: DataFrame, model: ModelSource = None, **options: str | None) -> DataFrame:
     """Do `classify` and `find_entities`, in one pass where the engine allows it."""
     require_text(tweets)
-    return Finder(tweets.sparkSession, _options(options)).annotate(tweets, load_model(model))
+    loaded = load_model(model)
+    finder = Finder(tweets.sparkSession, for_languages(_options(options), loaded.languages))
+    return finder.annotate(tweets, loaded)
 
 
 class Finder:
@@ -46,19 +48,24 @@ class Finder:
     def __init__(self, spark: SparkSession, options: NerOptions) -> None:
         aliases = read_aliases(options.aliases, options.ignore)
         self._spark, self._aliases = spark, ship(spark, aliases.files(), Aliases.from_files)
-        self.shares_a_pass = options.ner == "senna"
+        self.shares_a_pass = options.ner != "spark-nlp"
         self._pipeline: PipelineModel | None = None
-        if self.shares_a_pass:
-            tagger = load_tagger(options.ner_model)
-            self._tagger = ship(spark, tagger.files, Tagger.from_files)
-            name, id = options.ner_model or "bundled", self._tagger.id
-            measured = json.loads(tagger.reports.get("metrics.json", "{}")).get("tagger")
-        else:
+        name, measured = options.ner_model or "bundled", None
+        if not self.shares_a_pass:
             from moodmap.entities.pipelines import DEFAULT_MODEL, Pipeline
 
             name = options.ner_model or DEFAULT_MODEL
             self._source = Pipeline.named(spark, name)
-            id, measured = self._source.id, None
+            id = self._source.id
+        elif isinstance(engine := load_engine(options), Tagger):
+            tagger = ship(spark, engine.files, Tagger.from_files)
+            self._engine: Parcel[Tagger] | annotating.Engine = tagger
+            id, measured = (
+                tagger.id,
+                json.loads(engine.reports.get("metrics.json", "{}")).get("tagger"),
+            )
+        else:
+            self._engine, id = engine, str(options.ner)
         self.description = {
             "engine": options.ner,
             "name": name,
@@ -89,14 +96,11 @@ class Finder:
         compute = partial(
             annotating.annotate,
             model=shipped(tweets.sparkSession, model) if model else None,
-            tagging=annotating.Tagging(self._tagger, self._aliases),
+            tagging=annotating.Tagging(self._engine, self._aliases),
         )
         emotion = COLUMNS if model else {}
         return with_computed(tweets, compute, **emotion, entities=ENTITIES, wording=LongType())
 
 
 def _options(given: dict) -> NerOptions:
-    options = NerOptions(**{name: str(value) for name, value in given.items() if value})  # type: ignore[arg-type]
-    if options.ner not in ("senna", "spark-nlp"):
-        raise InputError(f"There is no engine {options.ner!r}. Use senna or spark-nlp.")
-    return options
+    return NerOptions(**{name: str(value) for name, value in given.items() if value})  # type: ignore[arg-type]

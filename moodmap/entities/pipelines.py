@@ -18,7 +18,7 @@ from moodmap.console import console
 from moodmap.entities.store import TEACHER
 from moodmap.errors import ModelError
 from moodmap.jars import SPARK_NLP, SPARK_NLP_FOR_ONNX, require_jars
-from moodmap.resources import cache_folder, require_neural
+from moodmap.resources import cache_folder, require
 from moodmap.stamps import digest
 from moodmap.storage import Location, copy_folder, locate
 
@@ -109,7 +109,7 @@ def _converted(spark: SparkSession, model: Location, id: str) -> Location:
     name = model.path
     saved = cache_folder("ner") / f"{Path(name).name}-{digest(_CONVERSION, id)}"
     if not saved.exists():
-        require_neural(f"Converting {name} for Spark NLP")
+        require("torch", f"Converting {name} for Spark NLP")
         with tempfile.TemporaryDirectory(dir=saved.parent) as scratch:
             if ":/" in name:
                 copy_folder(model, locate(name := f"{scratch}/model"))

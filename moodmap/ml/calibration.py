@@ -6,13 +6,18 @@ from pyspark.sql import functions as F
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from moodmap.arrow import collected
+
 _SAMPLE = 50_000
 
 
-def fit_temperature(held_out: DataFrame) -> float:
-    """Fit to a bounded sample of rows of `scores` and `label`."""
+def sample_scores(held_out: DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Bring a bounded sample of `scores` and `label` to the driver."""
     sample = held_out.select("scores", "label").orderBy(F.xxhash64("scores")).limit(_SAMPLE)
-    return temperature_of(*map(np.array, zip(*sample.collect(), strict=True)))
+    rows = collected(sample)
+    return rows["scores"].explode().cast(float).to_numpy().reshape(len(rows), -1), rows[
+        "label"
+    ].to_numpy()
 
 
 def temperature_of(scores: np.ndarray, labels: np.ndarray) -> float:

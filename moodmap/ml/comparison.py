@@ -1,40 +1,30 @@
 """Every classifier of a recipe against each of its feature sets."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from moodmap.errors import InputError
-from moodmap.ml.examples import Examples
-from moodmap.ml.lexicons import build_featuriser
-from moodmap.ml.recipe import FeatureOptions, Recipe
-from moodmap.ml.tuning import tune
-from moodmap.ml.vectors import make_vectors
-
-_MEASURES = ("macro_precision", "macro_recall", "macro_f1", "accuracy")
+from moodmap.ml.course import Course
+from moodmap.ml.recipe import Recipe
+from moodmap.ml.tuning import Tuner
 
 
-def feature_sets(recipe: Recipe) -> dict[str, FeatureOptions]:
-    """The recipe's own sets, which use no lexicon, and then one more for each lexicon given."""
+def feature_sets(recipe: Recipe) -> dict[str, Recipe]:
+    """The recipe's own sets, without WordNet or the Inquirer, and then one more for each given."""
     if not recipe.classifiers:
-        raise InputError("An encoder has no feature sets to compare. Use `moodmap train` for it.")
-    features = recipe.features
-    plain = features.changed({"wordnet": None, "inquirer": None})
-    sets = {name: plain.changed(changes) for name, changes in recipe.compare.items()}
+        raise InputError("This recipe has no classifiers to compare. Use `moodmap train` for it.")
+    wordnet, inquirer = recipe.features.wordnet, recipe.features.inquirer
+    plain = recipe.varied({"wordnet": None, "inquirer": None})
+    sets = {name: plain.varied(changes) for name, changes in recipe.compare.items()}
     sets = sets or {"The recipe's features": plain}
-    if features.wordnet:
-        sets["and WordNet"] = plain.changed({"wordnet": features.wordnet})
-    if features.inquirer:
-        sets["and General Inquirer"] = features
+    if wordnet:
+        sets["and WordNet"] = plain.varied({"wordnet": wordnet})
+    if inquirer:
+        sets["and General Inquirer"] = recipe
     return sets
 
 
-def compare_classifiers(
-    examples: Examples, features: FeatureOptions, recipe: Recipe, label_tags: dict[str, str]
-) -> Iterator[dict[str, str | float]]:
-    vectors, _ = make_vectors(examples, build_featuriser(features), label_tags, recipe.min_tweets)
-    for name, settings in recipe.classifiers.items():
-        metrics = tune(vectors, examples, recipe.changed({"classifiers": {name: settings}})).metrics
-        yield {
-            **metrics["chosen"],
-            **{measure: metrics[measure] for measure in _MEASURES},
-            "macro_f1_std": metrics["folds"]["macro_f1"]["std"],
-        }
+def compare_classifiers(course: Course) -> Iterator[dict[str, Any]]:
+    """Give the metrics of each classifier at its best setting."""
+    tuner = Tuner(course)
+    return (tuner.tune(name).metrics for name in course.recipe.classifiers)

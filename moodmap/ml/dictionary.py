@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap_udfs.model import Model
-from moodmap_udfs.tokens import LINK, MENTION, Tokens, split
+from moodmap_udfs.tokens import LINK, MENTION, Tokens
 
 SAMPLE = 50_000
 _CANDIDATES = 4000
@@ -17,7 +17,7 @@ _WORDS_AN_EMOTION = 200
 
 def sentiment_dictionary(model: Model, texts: list[str]) -> dict[str, list[dict[str, Any]]]:
     """Rank the common words of `texts` by how far each, alone, raises the chance of a label."""
-    uses = model.read(split(pa.array(texts, pa.string()))).forms.uses()
+    uses = model.read(model.tokeniser.split(pa.array(texts, pa.string()))).forms.uses()
     common = uses.filter(pl.col("uses") >= _MIN_USES, ~pl.col("word").is_in([MENTION, LINK]))
     words = common["word"].head(_CANDIDATES)
     # One tweet a word, after one tweet with none.

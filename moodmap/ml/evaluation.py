@@ -13,18 +13,19 @@ from moodmap.ml.classification import with_emotions
 from moodmap.ml.examples import TEST, make_examples
 from moodmap.ml.metrics import measure
 from moodmap.ml.store import ModelSource, load_model
-from moodmap.options import LabelOptions
-from moodmap_udfs.model import NEUTRAL, QUADRANTS, Model
+from moodmap.ml.symbols import agreement
+from moodmap.options import LabelOptions, tuples_of
+from moodmap_udfs.model import NEUTRAL, Model
+from moodmap_udfs.scorers.symbols import Symbols
+from moodmap_udfs.tokenisers import Tokeniser
 
-_POLARITY = {
-    NEUTRAL.lower(): "neutral",
-    **{name.lower(): "positive" if name.startswith("Happy") else "negative" for name in QUADRANTS},
-}
+_SIDES = {"positive", "neutral", "negative"}
 
 
 def evaluate(tweets: DataFrame, model: ModelSource = None, **options: Any) -> dict[str, Any]:
     """Return what `metrics.json` holds. The options are those of `moodmap evaluate`."""
-    loaded, labelling = load_model(model), LabelOptions(**options)
+    loaded, labelling = load_model(model), LabelOptions(**tuples_of(options, "label"))
+    require_whole_hashtags(loaded.tokeniser, labelling)
     scored, hashtags = loaded, Hashtags({}, [])
     if not labelling.label_column:
         uses_own = loaded.label_tags and not labelling.hashtags
@@ -45,20 +46,26 @@ def evaluate(tweets: DataFrame, model: ModelSource = None, **options: Any) -> di
     }
 
 
+def require_whole_hashtags(tokeniser: Tokeniser, labelling: LabelOptions) -> None:
+    if tokeniser.cuts_hashtags and not labelling.label_column:
+        raise InputError(
+            f"The tokeniser {tokeniser.name} cuts hashtags into words, so they cannot be kept from "
+            "the model. Give labels with --label-column."
+        )
+
+
 def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict[str, Any]:
     """Compare the model's answers with `label`, an index of `labels`.
 
     Where those have no Neutral, a model that can say it is held to its likeliest quadrant.
     """
     wanted = [label.lower() for label in labels]
-    answers = {label.lower(): label.lower() for label in model.emotions}
-    by_side = model.is_circumplex and set(wanted) <= set(_POLARITY.values())
-    if by_side:
-        answers = {label: _POLARITY[label] for label in answers}
+    by_side = bool(model.quadrant_of) and set(wanted) <= _SIDES
+    answers = _answers(model, wanted, by_side)
     if unknown := [label for label in labels if label.lower() not in answers.values()]:
         raise InputError(
             f"The model never answers {unknown[0]!r}; its labels are {', '.join(model.emotions)}. "
-            "Rename the labels, or train a model on them."
+            "Choose or rename labels with --label, or train a model on them."
         )
     if "neutral" not in wanted and NEUTRAL not in model.labels:
         model = replace(model, says_neutral=False)
@@ -72,4 +79,18 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
         .where(F.col("emotion").isNotNull())
         .withColumn("prediction", looked_up(F.lower("emotion"), index_of))
     )
-    return measure(predictions, [*labels, *(spelt.get(other, other) for other in others)])
+    metrics = measure(predictions, [*labels, *(spelt.get(other, other) for other in others)])
+    if model.scorer.kind == Symbols.kind:
+        metrics["symbols"] = agreement(examples, index_of)
+    return metrics
+
+
+def _answers(model: Model, wanted: list[str], by_side: bool) -> dict[str, str]:
+    """Put each of the model's labels in the terms of the given ones: itself, quadrant or side."""
+    answers = {label: label for label in model.emotions}
+    if by_side:
+        is_happy = {label: name.startswith("Happy") for label, name in model.quadrant_of.items()}
+        answers |= {label: "positive" if happy else "negative" for label, happy in is_happy.items()}
+    elif set(wanted) & set(map(str.lower, model.quadrant_of.values())):
+        answers |= model.quadrant_of
+    return {label.lower(): answer.lower() for label, answer in answers.items()}

@@ -13,10 +13,10 @@ from moodmap.columns import looked_up, quoted, require_columns, require_text
 from moodmap.errors import InputError
 from moodmap.labels import Hashtags
 from moodmap.options import LabelOptions
+from moodmap.session import materialised
 from moodmap_udfs.examples import describe, label_by_tags
 from moodmap_udfs.hashtags import CONFLICTING, UNTAGGED
 
-FOLDS = 5
 TRAIN, VALIDATION, TEST = 0, 1, 2  # the folds of a split
 MAX_LABELS = 100
 
@@ -25,6 +25,10 @@ _SPLIT_NAMES = {
     **dict.fromkeys(["val", "valid", "validation", "dev"], VALIDATION),
     **dict.fromkeys(["test", "testing"], TEST),
 }
+
+
+class NoLabelsError(InputError):
+    """No tweet has a label."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +61,18 @@ def make_examples(
     *,
     languages: tuple[str, ...],
     seed: int,
+    folds: int = 5,
 ) -> Examples:
     """Label tweets by their column or, without one, by `hashtags`."""
     if options.split_column and options.fold_column:
         raise InputError("Give --split-column or --fold-column, not both.")
+    if options.label and not options.label_column:
+        raise InputError("--label chooses among the values of a column. Give --label-column too.")
     require_text(tweets)
     require_columns(tweets, *options.columns, remedy="Check the option that names it.")
     tweets = tweets.where(F.col("text").isNotNull())
     described = _described(_labelled(tweets, options, hashtags), options, languages)
-    judged = _with_folds(described, options, seed).localCheckpoint(eager=False)
+    judged = materialised(_with_folds(described, options, family_fold(seed, folds)))
     # Grouping by a column of free text would bring the corpus to the driver.
     tally = judged.groupBy("reason", "name", "part").agg(F.count("*"), F.count_if("is_foreign"))
     rows = tally.limit(10 * MAX_LABELS**2).collect()
@@ -112,12 +119,12 @@ def capped(examples: Examples, most: int, seed: int) -> Examples:
     thinned = examples.rows.where(is_exempt | (draw < looked_up(F.col("label"), shares)))
     place = F.row_number().over(Window.partitionBy("label", is_exempt).orderBy(draw, "text"))
     rows = thinned.withColumn("_place", place).where(is_exempt | (F.col("_place") <= most))
-    sample = examples.with_rows(rows.drop("_place").localCheckpoint())
+    sample = examples.with_rows(materialised(rows.drop("_place")))
     over = examples.counts.total() - sample.counts.total()
     return replace(sample, dropped=sample.dropped | {"over_cap": over})
 
 
-def family_fold(seed: int, folds: int = FOLDS) -> Column:
+def family_fold(seed: int, folds: int) -> Column:
     return F.pmod(F.xxhash64("family", F.lit(seed)), F.lit(folds))
 
 
@@ -135,6 +142,8 @@ def _labelled(tweets: DataFrame, options: LabelOptions, hashtags: Hashtags) -> D
         given(options.split_column or options.fold_column).alias("part"),
         given(None).alias("reason"),
     )
+    if options.label:
+        selected = selected.withColumn("name", looked_up(F.lower("name"), _names(options.label)))
     if options.label_column:
         return selected.where(F.col("name").isNotNull())
     text, tagged = F.col("text"), F.col("tagged")
@@ -149,6 +158,16 @@ def _labelled(tweets: DataFrame, options: LabelOptions, hashtags: Hashtags) -> D
     )
 
 
+def _names(chosen: tuple[str, ...]) -> dict[str, str]:
+    """Map each value of `--label NAME=VALUE,VALUE` or `--label NAME` to its name."""
+    parts = (each.partition("=") for each in chosen)
+    return {
+        value.strip().lower(): name.strip()
+        for name, _, values in parts
+        for value in (values.split(",") if values else [name])
+    }
+
+
 def _described(labelled: DataFrame, options: LabelOptions, languages: tuple[str, ...]) -> DataFrame:
     keys = {"wording": StringType(), "family": StringType()}
     compute = partial(describe, languages=languages)
@@ -157,7 +176,7 @@ def _described(labelled: DataFrame, options: LabelOptions, languages: tuple[str,
     return described.withColumn("wording", F.lower("text")) if options.label_column else described
 
 
-def _with_folds(described: DataFrame, options: LabelOptions, seed: int) -> DataFrame:
+def _with_folds(described: DataFrame, options: LabelOptions, usual: Column) -> DataFrame:
     """Set `part`, and give the reason `copy` to rows that would leak across parts."""
     reason, part = F.col("reason"), F.col("part")
     if options.split_column:
@@ -172,7 +191,7 @@ def _with_folds(described: DataFrame, options: LabelOptions, seed: int) -> DataF
             F.dense_rank().over(Window.partitionBy("family", "reason").orderBy(part.desc())) > 1
         )
     else:
-        described = described.withColumn("part", family_fold(seed).cast("string"))
+        described = described.withColumn("part", usual.cast("string"))
         in_any_order = Window.partitionBy("wording", "reason").orderBy(F.xxhash64("text"), "name")
         is_copy = F.row_number().over(in_any_order) > 1
     return described.withColumn("reason", F.coalesce(reason, F.when(is_copy, "copy"))).drop(
@@ -185,9 +204,11 @@ def _check(
 ) -> None:
     if not labels:
         remedy = (
-            "Check the column." if options.label_column else "Give --hashtags or --label-column."
+            "Check the column, and any --label."
+            if options.label_column
+            else "Give --hashtags or --label-column."
         )
-        raise InputError(f"No tweet has a label: {dict(dropped)}. {remedy}")
+        raise NoLabelsError(f"No tweet has a label: {dict(dropped)}. {remedy}")
     for found, flag in ((labels, "--label-column"), (parts, "the column of folds")):
         if len(found) > MAX_LABELS:
             raise InputError(

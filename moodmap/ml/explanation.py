@@ -7,10 +7,11 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap.entities.aliases import read_aliases
-from moodmap.entities.store import load_tagger
+from moodmap.entities.engines import for_languages, load_engine
 from moodmap.errors import InputError
 from moodmap.ml.store import ModelSource, load_model
-from moodmap_udfs.entities.lists import entity_lists
+from moodmap.options import NerOptions
+from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.hashtags import is_label_tag
 from moodmap_udfs.model import NEUTRAL, Model
@@ -39,7 +40,8 @@ def explain(text: str, model: ModelSource = None) -> Explanation:
     if not text.strip() or len(text) > _MAX_CHARACTERS:
         raise InputError(f"Give a text of 1 to {_MAX_CHARACTERS:,} characters.")
     text = text.encode(errors="replace").decode()
-    loaded, written = load_model(model), split(pa.array([text]))
+    loaded, texts = load_model(model), pa.array([text])
+    written = loaded.tokeniser.split(texts)
     columns = loaded.classify(loaded.read(written), pl.Series([None], dtype=pl.String))
     [verdict] = pa.table(dict(columns)).to_pylist()
     if verdict["emotion"] is None:
@@ -50,8 +52,8 @@ def explain(text: str, model: ModelSource = None) -> Explanation:
         words = [(tag, 1.0) for tag in used.filter(is_label_tag(forms_of(used), naming))]
     else:
         words = _effects(loaded, written, verdict["emotion"])
-    opened = words_of(written)
-    [entities] = entity_lists(opened, load_tagger().spans(opened), read_aliases(None, None))
+    engine = load_engine(for_languages(NerOptions(), loaded.languages))
+    [entities] = entities_of(texts, words_of(split(texts)), engine, read_aliases(None, None))
     return Explanation(**verdict, words=words, entities=entities.as_py())
 
 

@@ -17,6 +17,18 @@ from moodmap_udfs.scorers.encoder import MAX_PIECES
 Loss = Callable[[torch.Tensor, np.ndarray], torch.Tensor]
 
 
+def balanced_loss(labels: np.ndarray, classes: int) -> Loss:
+    """Cross-entropy, under which each label weighs alike."""
+    counts = np.maximum(np.bincount(labels, minlength=classes), 1)
+    weights, targets = torch.tensor(len(labels) / classes / counts).float(), torch.tensor(labels)
+
+    def loss(logits: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
+        losses = torch.nn.functional.cross_entropy(logits, targets[rows], weights, reduction="none")
+        return losses.mean()
+
+    return loss
+
+
 def fine_tune(
     texts: Sequence[str], loss: Loss, *, outputs: int, options: EncoderOptions, seed: int
 ) -> Files:

@@ -3,28 +3,61 @@
 import csv
 import re
 from collections import defaultdict
+from dataclasses import replace
 
+import polars as pl
+
+from moodmap.entities.aliases import read_aliases
 from moodmap.errors import InputError
-from moodmap.ml.recipe import FeatureOptions
-from moodmap.ml.store import bundled_network
+from moodmap.ml.polar_words import read_lexicon
+from moodmap.ml.recipe import Recipe
+from moodmap.ml.store import bundled_model
 from moodmap.resources import DATA
+from moodmap.stop_words import stop_words
 from moodmap.storage import locate
 from moodmap.tables import find_table, plain_name
-from moodmap_udfs.features import FeatureSet
-from moodmap_udfs.vectors import Featuriser
+from moodmap_udfs.features.featuriser import Featuriser
+from moodmap_udfs.features.preparation import prepare
+from moodmap_udfs.reading import Reading
+from moodmap_udfs.tokenisers import Tokeniser
 
 _PARTS_OF_SPEECH = ("adj", "verb", "noun", "adv")
+_MOST_CANDIDATES = 100  # each costs a pass over the texts
 
 
-def build_featuriser(options: FeatureOptions) -> Featuriser:
-    switches = options.model_dump(exclude={"abbreviations", "wordnet", "inquirer", "pretrained"})
-    features = FeatureSet(
-        **switches,
-        abbreviations=read_abbreviations() if options.abbreviations else {},
-        synonyms=read_wordnet(options.wordnet) if options.wordnet else {},
-        categories=read_inquirer(options.inquirer) if options.inquirer else {},
-    )
-    return Featuriser(features, bundled_network() if options.pretrained else None)
+def build_tokeniser(recipe: Recipe) -> Tokeniser:
+    aliases = read_aliases(recipe.candidates, None).table
+    spellings = dict(aliases.group_by("key").agg(pl.col("spelling").sort()).sort("key").iter_rows())
+    if len(spellings) > _MOST_CANDIDATES:
+        raise InputError(f"{recipe.candidates} has over {_MOST_CANDIDATES} candidates. Give fewer.")
+    return Tokeniser(recipe.tokeniser, spellings)
+
+
+def build_featuriser(recipe: Recipe, tokeniser: Tokeniser) -> Featuriser:
+    options = recipe.features
+    lexicon = options.lexicon and read_lexicon(options.lexicon, tokeniser, options.stem)
+    features = options.model_dump(exclude={"wordnet", "inquirer", "pretrained"}) | {
+        "language": recipe.languages[0],
+        "names": list(tokeniser.candidates),
+        "abbreviations": options.abbreviations and read_abbreviations(),
+        "stop_words": options.stop_words and stop_words(options.stop_words),
+        "synonyms": options.wordnet and read_wordnet(options.wordnet),
+        "categories": options.inquirer and read_inquirer(options.inquirer),
+        "lexicon": lexicon,
+    }
+    name = "default" if options.pretrained is True else options.pretrained
+    used = {name: setting for name, setting in features.items() if setting or name == "metadata"}
+    return Featuriser(used, bundled_model(name).scorer if name else None)
+
+
+def expanded(featuriser: Featuriser, unlabelled: Reading) -> Featuriser:
+    from moodmap.ml.expansion import new_words
+
+    features, lexicon = featuriser.features, featuriser.features["lexicon"]
+    tokens = prepare(unlabelled.forms, {**features, "negation": False})
+    found = new_words(tokens.renamed(tokens.words), lexicon, features["language"])
+    larger = lexicon | {"polar": found | lexicon["polar"]}
+    return replace(featuriser, features={**features, "lexicon": larger, "new_words": found})
 
 
 def read_abbreviations() -> dict[str, str]:

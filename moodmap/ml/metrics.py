@@ -8,10 +8,12 @@ import polars as pl
 from pyspark.ml.evaluation import Evaluator
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from scipy.special import log_softmax
 
 from moodmap.errors import InputError
 
 _CONFIDENCE_BINS = 10
+_ROC_POINTS = 50
 
 
 def measure(predictions: DataFrame, labels: Sequence[str]) -> dict[str, Any]:
@@ -37,7 +39,7 @@ def metrics_of(counts: pl.DataFrame, labels: Sequence[str]) -> dict[str, Any]:
     return {
         "tweets": int(confusion.sum()),
         "accuracy": _rounded(_accuracy(confusion)),
-        "macro_f1": _rounded(_macro_f1(confusion)),
+        "macro_f1": _rounded(macro_f1_of(confusion)),
         "macro_precision": _rounded(precision[is_present].mean()),
         "macro_recall": _rounded(recall[is_present].mean()),
         "calibration_error": _rounded(gaps["gap"].sum() / confusion.sum()),
@@ -53,23 +55,63 @@ def metrics_of(counts: pl.DataFrame, labels: Sequence[str]) -> dict[str, Any]:
         "confusion_matrix": {"labels": list(labels), "true_by_predicted": confusion.tolist()},
         "folds": {
             "accuracy": _spread([_accuracy(fold) for fold in by_fold]),
-            "macro_f1": _spread([_macro_f1(fold) for fold in by_fold]),
+            "macro_f1": _spread([macro_f1_of(fold) for fold in by_fold]),
         },
     }
 
 
-class MacroF1(Evaluator):
-    """Spark's own F1 is weighted by class size, and would ignore the scarce calm tweets."""
+def roc(
+    scores: np.ndarray, truth: np.ndarray, labels: Sequence[str]
+) -> tuple[float | None, dict[str, Any]]:
+    """Give each label's curve against the rest, and the mean area under them."""
+    curves = {}
+    for index, (label, chances) in enumerate(zip(labels, log_softmax(scores, 1).T, strict=True)):
+        is_it = truth == index
+        if is_it.any() and not is_it.all():
+            _, steps = np.unique(-chances, return_inverse=True)
+            false, true = (
+                np.append(0, np.bincount(steps, side).cumsum()) / side.sum()
+                for side in (~is_it, is_it)
+            )
+            shown = np.unique(np.searchsorted(false + true, np.linspace(0, 2, _ROC_POINTS)))
+            curves[label] = {
+                "auc": _rounded(np.trapezoid(true, false)),
+                "false_positive": false.take(shown, mode="clip").round(4).tolist(),
+                "true_positive": true.take(shown, mode="clip").round(4).tolist(),
+            }
+    return (
+        _rounded(np.mean([each["auc"] for each in curves.values()])) if curves else None
+    ), curves
 
-    def __init__(self, labels: int) -> None:
+
+class MacroF1(Evaluator):
+    """Spark's own F1 is weighted by class size, and would ignore the scarce calm tweets.
+
+    It keeps the confusion matrices of each `candidate` that it is shown.
+    """
+
+    def __init__(self, labels: Sequence[str]) -> None:
         super().__init__()
         self.labels = labels
+        self._confusions: dict[int, list[np.ndarray]] = {}
+
+    def summary(self, candidate: int) -> dict[str, Any]:
+        by_fold = self._confusions[candidate]
+        confusion = np.sum(by_fold, axis=0)
+        return {
+            "macro_f1": _rounded(np.mean(list(map(macro_f1_of, by_fold)))),
+            "accuracy": _rounded(_accuracy(confusion)),
+            "f1": dict(zip(self.labels, map(_rounded, _by_label(confusion)[2]), strict=True)),
+            "true_by_predicted": confusion.tolist(),
+        }
 
     def _evaluate(self, dataset: DataFrame) -> float:
-        keys = [F.col(name).cast("int") for name in ("label", "prediction")]
-        rows = list(map(tuple, dataset.groupBy(*keys).count().collect()))
-        counts = pl.DataFrame(rows, ["label", "prediction", "tweets"], orient="row")
-        return _macro_f1(_confusion(counts, self.labels))
+        names = ["candidate", "label", "prediction"]
+        rows = dataset.groupBy(*(F.col(name).cast("int") for name in names)).count().collect()
+        counts = pl.DataFrame(list(map(tuple, rows)), [*names, "tweets"], orient="row")
+        confusion = _confusion(counts, len(self.labels))
+        self._confusions.setdefault(counts["candidate"][0], []).append(confusion)
+        return macro_f1_of(confusion)
 
 
 def _confusion(counts: pl.DataFrame, labels: int) -> np.ndarray:
@@ -89,7 +131,7 @@ def _accuracy(confusion: np.ndarray) -> float:
     return confusion.trace() / confusion.sum()
 
 
-def _macro_f1(confusion: np.ndarray) -> float:
+def macro_f1_of(confusion: np.ndarray) -> float:
     """Average over the labels that some tweet really has."""
     return float(_by_label(confusion)[2][confusion.sum(axis=1) > 0].mean())
 

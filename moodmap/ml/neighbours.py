@@ -12,25 +12,23 @@ from pyspark.sql.types import ArrayType, DoubleType, FloatType
 from scipy import sparse
 
 from moodmap.arrow import with_computed
-from moodmap_udfs.scorers.neighbours import NeighbourRule
-from moodmap_udfs.vectors import Rule, score_vectors
-
-
-def with_scores(vectors: DataFrame, rule: Rule, column: str = "vector") -> DataFrame:
-    """Add `scores` and `prediction` to rows of sparse vectors."""
-    compute = partial(
-        score_vectors, rule=vectors.sparkSession.sparkContext.broadcast(rule), column=column
-    )
-    return with_computed(vectors, compute, scores=ArrayType(FloatType()), prediction=DoubleType())
+from moodmap_udfs.spaces import Arrays
+from moodmap_udfs.vectors import score_by_neighbours
 
 
 class NearestNeighboursModel(Model, HasFeaturesCol):
-    def __init__(self, rule: NeighbourRule) -> None:
+    """Adds `scores` and `prediction` to rows of sparse vectors."""
+
+    def __init__(self, arrays: Arrays) -> None:
         super().__init__()
-        self.rule = rule
+        self.arrays = arrays
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
-        return with_scores(dataset, self.rule, self.getFeaturesCol())
+        arrays = dataset.sparkSession.sparkContext.broadcast(self.arrays)
+        compute = partial(score_by_neighbours, arrays=arrays, column=self.getFeaturesCol())
+        return with_computed(
+            dataset, compute, scores=ArrayType(FloatType()), prediction=DoubleType()
+        )
 
 
 class NearestNeighbours(Estimator, HasFeaturesCol, HasLabelCol, HasWeightCol, HasSeed):
@@ -59,7 +57,12 @@ class NearestNeighbours(Estimator, HasFeaturesCol, HasLabelCol, HasWeightCol, Ha
         examples = sparse.csr_array(parts, (len(rows), vectors[0].size), dtype=np.float32)
         classes = int(dataset.agg(F.max(self.getLabelCol())).collect()[0][0]) + 1
         votes = np.eye(classes)[np.array(labels, int)] * np.array(weights)[:, None]
-        rule = NeighbourRule(
-            examples.T.tocsr(), votes.astype(np.float32), self.getOrDefault(self.k)
-        )
-        return NearestNeighboursModel(rule)._set(featuresCol=self.getFeaturesCol())
+        by_feature = examples.T.tocsr()
+        arrays = {
+            "values": by_feature.data,
+            "indices": by_feature.indices,
+            "offsets": by_feature.indptr,
+            "votes": votes.astype(np.float32),
+            "neighbours": np.array(self.getOrDefault(self.k)),
+        }
+        return NearestNeighboursModel(arrays)._set(featuresCol=self.getFeaturesCol())

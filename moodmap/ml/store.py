@@ -8,30 +8,36 @@ from typing import Any
 
 from moodmap.errors import ModelError
 from moodmap.output import MODEL, settle, staged, write_files
-from moodmap.resources import DATA, require_neural
+from moodmap.resources import DATA, require
 from moodmap.storage import locate
-from moodmap_udfs.model import Model
+from moodmap_udfs.faces import QUADRANT_OF
+from moodmap_udfs.language import ANY_LANGUAGE
+from moodmap_udfs.model import NEUTRAL, Model
+from moodmap_udfs.scorers import symbols
 from moodmap_udfs.scorers.network import Network
 
 BUNDLED = DATA / "default-model"
+_BUNDLED_NAMES = ("default", "weibo", "emoji")
 
 ModelSource = Model | str | Path | None
 
 
 def load_model(source: ModelSource = None) -> Model:
-    """Load a model folder, or the bundled model."""
+    """Load a model folder or, where no folder has that name, a bundled model."""
     if isinstance(source, Model):
         return source
-    if source is None:
-        return _bundled()
+    if source is None or (source in _BUNDLED_NAMES and not _is_model(str(source))):
+        return bundled_model(source or "default")
     folder = locate(source)
     settle(folder, MODEL)
     if not (folder / MODEL.marker).exists():
         problem = "has no model.json" if folder.exists() else "does not exist"
-        raise ModelError(f"The model {folder} {problem}. Give a folder from `moodmap train`.")
+        raise ModelError(
+            f"The model {folder} {problem}. Give a folder from `moodmap train`, weibo or emoji."
+        )
     files = folder.read_all((MODEL.marker, *MODEL.entries))
     if "classifier/model.onnx" in files:
-        require_neural(f"The model {folder}", "onnxruntime")
+        require("onnxruntime", f"The model {folder}")
     try:
         return Model.from_files(files)
     except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile) as error:
@@ -55,12 +61,21 @@ def measures_of(model: Model) -> dict[str, Any] | None:
 
 
 def bundled_network() -> Network:
-    scorer = _bundled().scorer
+    scorer = bundled_model("default").scorer
     if not isinstance(scorer, Network):
         raise ModelError(f"{BUNDLED} is not the model that moodmap ships. Install moodmap again.")
     return scorer
 
 
 @cache
-def _bundled() -> Model:
-    return load_model(BUNDLED)
+def bundled_model(name: str) -> Model:
+    if name != "emoji":
+        return load_model(DATA / f"{name}-model")
+    labels = [*QUADRANT_OF, NEUTRAL]
+    scorer, tokeniser = symbols.Symbols(labels), symbols.TOKENISER
+    return Model(scorer, labels, [ANY_LANGUAGE], tokeniser=tokeniser, quadrants=QUADRANT_OF)
+
+
+def _is_model(path: str) -> bool:
+    settle(locate(path), MODEL)
+    return (locate(path) / MODEL.marker).exists()

@@ -1,83 +1,127 @@
 """Choose among a recipe's classifiers on held-out tweets, and fit the best."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import reduce
 from typing import Any, cast
 
 import numpy as np
+from pyspark.ml import Estimator, Model
+from pyspark.ml.param import Param, Params
 from pyspark.ml.tuning import CrossValidator
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from moodmap.ml.calibration import fit_temperature, with_confidence
-from moodmap.ml.classifiers import Candidate, CandidatePipeline, FittedPipeline
-from moodmap.ml.examples import TEST, TRAIN, VALIDATION, Examples
-from moodmap.ml.metrics import MacroF1, measure
-from moodmap.ml.recipe import Recipe
+from moodmap.ml.calibration import sample_scores, temperature_of, with_confidence
+from moodmap.ml.course import Course
+from moodmap.ml.examples import TEST, TRAIN, VALIDATION
+from moodmap.ml.lessons import Fitted, Lesson
+from moodmap.ml.metrics import MacroF1, measure, roc
+from moodmap.session import materialised
 
 # Much of a fit is the driver's optimiser, or waiting, so even two cores keep four fits busy.
 FITS_AT_ONCE = 4
 
 
-class _FoldValidator(CrossValidator):
-    def _kFold(self, dataset: DataFrame) -> list[tuple[DataFrame, DataFrame]]:
-        # PySpark's own passes every row through Python, twice a fold, to check its fold number.
-        return [
-            (dataset.where(F.col("fold") != fold), _fold(dataset, fold))
-            for fold in range(self.getNumFolds())
-        ]
+@dataclass(frozen=True)
+class Candidate:
+    classifier: str
+    setting: float | str
 
 
 @dataclass(frozen=True)
 class Tuned:
-    fitted: FittedPipeline
+    fitted: Fitted
     temperature: float
     metrics: dict[str, Any]
 
 
-def tune(vectors: DataFrame, examples: Examples, recipe: Recipe) -> Tuned:
-    candidates = [
-        Candidate(name, setting)
-        for name, settings in recipe.classifiers.items()
-        for setting in settings
-    ]
-    pipeline, evaluator = CandidatePipeline(recipe), MacroF1(len(examples.labels))
-    grid: list[dict[Any, Any]] = [{pipeline.candidate: candidate} for candidate in candidates]
-    if examples.is_split:
-        training, validation, test = (_fold(vectors, fold) for fold in (TRAIN, VALIDATION, TEST))
-        tried = [pipeline.fit(training, params).transform(validation) for params in grid]
-        scores = [evaluator.evaluate(predictions) for predictions in tried]
-        best = int(np.argmax(scores))
-        fitted = pipeline.fit(vectors.where(F.col("fold") != TEST), grid[best])
-        held_out, measured = tried[best], fitted.transform(test)
-    else:
+class Tuner:
+    """Its lessons are kept, so that tuning other candidates later repeats no work."""
+
+    def __init__(self, course: Course) -> None:
+        self.course, fold = course, F.col("fold")
+        if course.examples.is_split:
+            self._whole = Lesson(course, fold != TEST)
+            self._folds = [(Lesson(course, fold == TRAIN), course.texts.where(fold == VALIDATION))]
+        else:
+            self._whole = Lesson(course, F.lit(True))
+            self._folds = [
+                (Lesson(course, fold != number), course.texts.where(fold == number))
+                for number in course.examples.folds
+            ]
+
+    def tune(self, *classifiers: str) -> Tuned:
+        course, labels = self.course, self.course.labels
+        tried = course.recipe.classifiers
+        candidates = [Candidate(name, setting) for name in classifiers for setting in tried[name]]
+        estimator = _CandidateEstimator(
+            candidates, [self._whole, *(each for each, _ in self._folds)]
+        )
+        evaluator = MacroF1(labels)
         validator = _FoldValidator(
-            estimator=pipeline,
-            estimatorParamMaps=grid,
+            estimator=estimator,
+            estimatorParamMaps=[{estimator.number: number} for number in range(len(candidates))],
             evaluator=evaluator,
-            numFolds=len(examples.folds),
-            foldCol="fold",
-            seed=recipe.seed,
+            numFolds=len(self._folds),
             parallelism=FITS_AT_ONCE,
-            collectSubModels=True,
-        ).fit(vectors.drop("family"))
-        scores, fitted = validator.avgMetrics, validator.bestModel
-        best = int(np.argmax(scores))
+        )
+        validator.folds = [(lesson.texts, held_out) for lesson, held_out in self._folds]
+        validated = validator.fit(self._whole.texts)
+        fitted = cast(_CandidateModel, validated.bestModel).fitted
+        best = candidates[int(np.argmax(validated.avgMetrics))]
         by_fold = [
-            models[best].transform(_fold(vectors, fold))
-            for fold, models in enumerate(validator.subModels or [])
+            course.scored(held_out, lesson.fitted(best.classifier, best.setting).scorer)
+            for lesson, held_out in self._folds
         ]
-        held_out = measured = reduce(DataFrame.union, by_fold).drop("vector").localCheckpoint()
-    temperature = fit_temperature(held_out)
-    metrics = measure(with_confidence(measured, temperature), examples.labels) | {
-        "chosen": asdict(candidates[best]),
-        "candidates": [
-            asdict(candidate) | {"macro_f1": round(float(score), 4)}
-            for candidate, score in zip(candidates, scores, strict=True)
-        ],
-    }
-    return Tuned(cast(FittedPipeline, fitted), temperature, metrics)
+        held_out = measured = materialised(reduce(DataFrame.union, by_fold))
+        if course.examples.is_split:
+            test = course.texts.where(F.col("fold") == TEST)
+            measured = materialised(course.scored(test, fitted.scorer))
+        temperature = temperature_of(*sample_scores(held_out))
+        auc, roc_curves = roc(*sample_scores(measured), labels)
+        curves = {name: np.round(values, 5).tolist() for name, values in fitted.curves.items()}
+        metrics = measure(with_confidence(measured, temperature), labels) | {
+            "auc": auc,
+            "chosen": asdict(best),
+            "candidates": [
+                asdict(candidate) | evaluator.summary(number)
+                for number, candidate in enumerate(candidates)
+            ],
+            "curves": {"roc": roc_curves, **curves},
+        }
+        return Tuned(fitted, temperature, metrics)
 
 
-def _fold(vectors: DataFrame, fold: int) -> DataFrame:
-    return vectors.where(F.col("fold") == fold)
+class _FoldValidator(CrossValidator):
+    folds: list[tuple[DataFrame, DataFrame]]
+
+    def _kFold(self, dataset: DataFrame) -> list[tuple[DataFrame, DataFrame]]:
+        # PySpark's own passes every row through Python, twice a fold, to check its fold number.
+        return self.folds
+
+
+class _CandidateModel(Model):
+    def __init__(self, course: Course, fitted: Fitted, number: int) -> None:
+        super().__init__()
+        self.course, self.fitted, self.number = course, fitted, number
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        scored = self.course.scored(dataset, self.fitted.scorer)
+        return scored.withColumn("candidate", F.lit(self.number))
+
+
+class _CandidateEstimator(Estimator):
+    """Fits whichever candidate it is told to, so that one grid can span all classifiers."""
+
+    number: Param[int] = Param(Params._dummy(), "number", "the candidate's place")
+
+    def __init__(self, candidates: Sequence[Candidate], lessons: Sequence[Lesson]) -> None:
+        super().__init__()
+        self.candidates, self.lessons = candidates, lessons
+
+    def _fit(self, dataset: DataFrame) -> _CandidateModel:
+        number = self.getOrDefault(self.number)
+        lesson = next(lesson for lesson in self.lessons if lesson.texts is dataset)
+        fitted = lesson.fitted(self.candidates[number].classifier, self.candidates[number].setting)
+        return _CandidateModel(lesson.course, fitted, number)

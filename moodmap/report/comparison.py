@@ -3,14 +3,9 @@
 import polars as pl
 from matplotlib.figure import Figure
 
+from moodmap.ml.classifiers import classifier
 from moodmap.report.svg import as_svg
 
-CLASSIFIER_NAMES = {
-    "svm": "Linear SVM",
-    "logistic": "Logistic regression",
-    "naive_bayes": "Naive Bayes",
-    "knn": "Nearest neighbours",
-}
 _MEASURES = {
     "macro_precision": ("Precision", "#0072b2", "o"),
     "macro_recall": ("Recall", "#d55e00", "s"),
@@ -27,7 +22,7 @@ def comparison_chart(results: pl.DataFrame) -> bytes:
             axes.plot(
                 panel[measure], panel["features"].to_list(), marker, color=colour, label=label
             )
-        axes.set_title(CLASSIFIER_NAMES[panel["classifier"][0]], fontsize=11)
+        axes.set_title(classifier(panel["classifier"][0]).TITLE, fontsize=11)
         axes.grid(color="#e5e5e5")
         axes.margins(0.15)
         axes.spines[["top", "right"]].set_visible(False)

@@ -6,6 +6,7 @@ from itertools import cycle
 from typing import NamedTuple
 
 from moodmap.analysis.periods import Periods
+from moodmap.sides import sides_of
 
 
 class Look(NamedTuple):
@@ -37,6 +38,10 @@ def looks_of(emotions: Sequence[str]) -> list[Look]:
     """Give the emotions in the order of a stacked bar: from happy to unhappy, if they are ours."""
     if set(emotions) <= {look.name for look in _KNOWN}:
         return [look for look in _KNOWN if look.name in emotions]
+    if sides := sides_of(emotions):
+        colour_of = {1: _GREEN, 0: _GREY, -1: _RED}
+        ranked = sorted(zip(sides, emotions, strict=True), reverse=True)
+        return [Look(name, *colour_of[side]) for side, name in ranked]
     colours = cycle([_BLUE, _ORANGE, _GREEN, _RED, _PINK, _SKY, _BLACK])
     return [Look(name, *(_GREY if is_neutral(name) else next(colours))) for name in emotions]
 

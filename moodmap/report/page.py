@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -14,7 +14,7 @@ from moodmap.analysis.counts import by_distinctiveness
 from moodmap.analysis.tables import MOST_GROUPS, Analysis
 from moodmap.report import charts, clouds
 from moodmap.report.details import details, entity_numbers
-from moodmap.report.findings import findings, percent
+from moodmap.report.findings import Sentence, percent
 from moodmap.report.fonts import embedded_font
 from moodmap.report.looks import Look, is_neutral, looks_of, span_name
 
@@ -23,7 +23,12 @@ _MOST_PANELS = 12
 _POINTS = 45
 
 
-def render_report(analysis: Analysis, run: dict[str, Any]) -> dict[str, bytes]:
+def render_report(
+    analysis: Analysis,
+    findings: Sequence[Sentence],
+    sheets: Mapping[str, pl.DataFrame],
+    run: dict[str, Any],
+) -> dict[str, bytes]:
     """Return the page and the images, by their paths in an output folder."""
     looks, numbers = looks_of(analysis.baseline.emotions), entity_numbers(analysis)
     totals = dict(zip(analysis.baseline.emotions, analysis.baseline.tweets, strict=True))
@@ -32,6 +37,7 @@ def render_report(analysis: Analysis, run: dict[str, Any]) -> dict[str, bytes]:
         (look for look in looks if look.name in largest), key=lambda look: is_neutral(look.name)
     )
     panels = [_panel(analysis, look) for look in shown]
+    groups = [] if analysis.groups is None else analysis.groups["group"]
     script = _asset("page.js")
     page = (
         _templates()
@@ -45,7 +51,8 @@ def render_report(analysis: Analysis, run: dict[str, Any]) -> dict[str, bytes]:
             totals=totals,
             numbers=numbers,
             names=dict(analysis.entities.select("key", "name").iter_rows()),
-            findings=findings(analysis, looks),
+            findings=findings,
+            sheets=sheets,
             maps=_maps(analysis, looks, numbers),
             time=_time(analysis, looks),
             most_groups=MOST_GROUPS,
@@ -53,7 +60,7 @@ def render_report(analysis: Analysis, run: dict[str, Any]) -> dict[str, bytes]:
             cloud_size=(clouds.WIDTH, clouds.HEIGHT),
             details=details(analysis, looks),
             font=embedded_font(
-                "".join([*totals, *analysis.entities["name"], *analysis.words["word"]])
+                "".join([*totals, *analysis.entities["name"], *analysis.words["word"], *groups])
             ),
             style=_asset("page.css"),
             script=script,

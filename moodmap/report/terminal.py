@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from moodmap.ml.explanation import Explanation
 
+_SYMBOLS = 20
+_MOST_COLUMNS = 8
 _FORMATS: dict[type, str] = {float: ".3f", int: ","}
 
 
@@ -31,7 +33,7 @@ def show_rows(rows: dict[str, Any]) -> None:
     )
 
 
-def show_run(run: dict[str, Any], top: "pl.DataFrame | None") -> None:
+def show_run(run: dict[str, Any], sheets: Mapping[str, "pl.DataFrame"]) -> None:
     show_rows(run["rows"])
     if shared := run["sharing_an_id"]:
         say(
@@ -43,11 +45,16 @@ def show_run(run: dict[str, Any], top: "pl.DataFrame | None") -> None:
         say(f"{foreign:,} tweets are not in the model's language ({languages}): no emotion.")
         if foreign > run["rows"]["kept"] / 2:
             say(
-                "That is most of them. Train a model for their language with "
-                "`moodmap train --language CODE`, and give it as --model."
+                "That is most of them. Give --model weibo for Chinese, --model emoji for any "
+                "language, or a model of your own from `moodmap train --language CODE`."
             )
     if "emotions" in run:
-        _show_emotions(run["emotions"], top)
+        _show_emotions(run["emotions"], sheets.get("top_entities"))
+    if len(sheets.get("for_and_against", ())):
+        _show(["", "Tweets", "For", "Against", "Neither", "Net"], sheets["for_and_against"].rows())
+    if len(sheets.get("symbols", ())):
+        top = sheets["symbols"].head(_SYMBOLS)
+        say(f"The top symbols cover {top['covered'][-1]:.0%} of all uses:", *top["symbol"])
     for sentence in (*run.get("notes", ()), *run.get("findings", ())):
         say(sentence)
 
@@ -68,17 +75,27 @@ def show_metrics(metrics: dict[str, Any]) -> None:
         _show(
             ["Classifier", "Setting", "Macro-F1 in tuning", ""],
             (
-                [each["classifier"], f"{each['setting']:g}", each["macro_f1"], "chosen" * is_chosen]
+                [each["classifier"], str(each["setting"]), each["macro_f1"], "chosen" * is_chosen]
                 for each in candidates
                 for is_chosen in [metrics["chosen"].items() <= each.items()]
             ),
         )
     classes = ([label, *scores.values()] for label, scores in metrics["classes"].items())
     _show(["Label", "Precision", "Recall", "F1", "Tweets"], classes)
+    labels, confusion = metrics["confusion_matrix"].values()
+    if len(labels) <= _MOST_COLUMNS:
+        rows = ([label, *row] for label, row in zip(labels, confusion, strict=True) if any(row))
+        _show(["True, by predicted", *labels], rows)
+    if symbols := metrics.get("symbols", {}).get("each"):
+        _show(
+            ["Symbol", "Emotion", "Tweets", "Agreement"],
+            (list(s.values()) for s in symbols[:_SYMBOLS]),
+        )
     by_fold = metrics["folds"]["macro_f1"]
     spread = f" ± {by_fold['std']:.3f}" if len(by_fold["values"]) > 1 else ""
+    auc = f", AUC {metrics['auc']:.3f}" if metrics.get("auc") else ""
     say(
-        f"Accuracy {metrics['accuracy']:.3f} and macro-F1 {metrics['macro_f1']:.3f}{spread}, "
+        f"Accuracy {metrics['accuracy']:.3f}{auc} and macro-F1 {metrics['macro_f1']:.3f}{spread}, "
         f"on {metrics['measured_on']} ({metrics['tweets']:,} tweets)."
     )
 

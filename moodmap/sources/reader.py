@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from moodmap.columns import quoted
 from moodmap.errors import InputError
 from moodmap.mongodb import is_mongodb
-from moodmap.options import ReadOptions
+from moodmap.options import ReadOptions, tuples_of
 from moodmap.progress import Stopwatch
 from moodmap.session import materialised, planned
 from moodmap.sources import duplicates, files, times
@@ -60,10 +60,7 @@ def read_tweets(spark: SparkSession, source: str, **options: Any) -> DataFrame:
 
     The options are those of the command line: `read_tweets(spark, "a.csv", text_column="body")`.
     """
-    for name in {"keep", "lang"} & options.keys():
-        given = options[name]
-        options[name] = (given,) if isinstance(given, str) else tuple(given)
-    ingested = ingest(spark, str(source), ReadOptions(**options))
+    ingested = ingest(spark, str(source), ReadOptions(**tuples_of(options, "keep", "lang")))
     ingested.account(ingested.tweets.count())
     return ingested.tweets
 

@@ -9,11 +9,12 @@ from scipy import sparse
 
 from default_model.corpora import SEED, Corpora
 from default_model.teacher import label_loss, targets
-from moodmap_udfs.features import NEGATED, FeatureSet, extract
+from moodmap_udfs.features import extract
 from moodmap_udfs.hashing import SLOTS, hash_words, slots_of
+from moodmap_udfs.negation import NEGATED
 from moodmap_udfs.scorers.network import Network
 
-FEATURES = FeatureSet(ngrams=(1, 2))
+FEATURES = {"ngrams": (1, 2), "emoji": True, "punctuation": True, "negation": True}
 
 _MAX_SLOTS = 200_000
 _WIDTH, _HIDDEN = 16, 128

@@ -2,17 +2,21 @@
 
 import json
 
+import polars as pl
 import pytest
 
 from moodmap import load_model, save_model
 from moodmap.errors import InputError, ModelError
 from moodmap.labels import read_hashtags
 from moodmap.ml.lexicons import read_inquirer, read_wordnet
+from moodmap.ml.polar_words import read_lexicon
 from moodmap.ml.recipe import read_recipe
 from moodmap.options import RecipeOptions
+from moodmap.resources import RECIPES
+from moodmap_udfs.tokenisers import Tokeniser
 
 
-@pytest.mark.parametrize("name", ["default", "hserm", "transfer", "encoder"])
+@pytest.mark.parametrize("name", RECIPES)
 def test_bundled_recipes_take_overrides(name):
     recipe = read_recipe(name, RecipeOptions(seed=3, language=("ES",), wordnet="dict"))
     assert (recipe.seed, recipe.languages, recipe.features.wordnet) == (3, ("es",), "dict")
@@ -22,7 +26,9 @@ def test_bundled_recipes_take_overrides(name):
     ("content", "message"),
     [
         ("[features]\nemojis = true\n[classifiers]\nsvm = [1]", "features.emojis"),
-        ("[classifiers]\nforest = [1]", "'svm', 'logistic'"),
+        ("[classifiers]\nwood = [1]", "forest, knn"),
+        ("[classifiers]\nmerge = [1]", "'paper', 'fitted'"),
+        ("tokeniser = 'os'\n[classifiers]\nsvm = [1]", "chinese"),
         ("", "either"),
         ("= 1", "not TOML"),
     ],
@@ -70,6 +76,31 @@ def test_inquirer_gives_the_categories_of_a_first_sense(tmp_path):
     content = "Entry,Source,Positiv,Negativ\nFINE#1,H4,Positiv,\nFINE#2,H4,,Negativ\nTHE,H4,,\n"
     (tmp_path / "inquirer.csv").write_text(content)
     assert read_inquirer(tmp_path / "inquirer.csv") == {"fine": ["Positiv"]}
+
+
+def test_a_lexicon_as_people_hold_one(tmp_path):
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/Positive-words.txt").write_text("; a note\n\nGlad\r\nfine\nwell done\n")
+    (tmp_path / "lists/negative-words.txt").write_text("failing\nfine\n")
+    (tmp_path / "lists/README").write_text("These are opinion words.")
+    rows = [("Glad", "positive"), ("well done", "POS"), ("failing", "-1"), ("fine", "positive")]
+    table = pl.DataFrame([*rows, ("fine", "negative")], ["Word", "Kind"], orient="row")
+    table.write_parquet(tmp_path / "words.parquet")
+    (tmp_path / "words.csv").write_text("Our words\n" + table.write_csv(separator=";"))
+    (tmp_path / "degrees.csv").write_text("word,kind\nso,degree-very\n")
+    for name in ("lists", "words.parquet", "words.csv"):
+        paths = [str(tmp_path / name), str(tmp_path / "degrees.csv")]
+        assert read_lexicon(paths, Tokeniser(), "english") == {
+            "polar": {"fail": -1, "glad": 1, "well done": 1},
+            "degrees": {"so": 1.75},
+        }
+    for name, message in (
+        ("lists/README", "Cannot tell"),
+        ("degrees.csv", "no positive"),
+        ("none", "not exist"),
+    ):
+        with pytest.raises(InputError, match=message):
+            read_lexicon([str(tmp_path / name)], Tokeniser(), None)
 
 
 def test_a_model_survives_any_file_system(spark, tmp_path):

@@ -1,18 +1,23 @@
 """Batches of tweets on their way to being learnt from."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from moodmap_udfs import vectors
 from moodmap_udfs.annotate import language_codes
-from moodmap_udfs.batches import Columns, Shipped
+from moodmap_udfs.batches import Columns, Parcel
 from moodmap_udfs.copies import copy_keys
+from moodmap_udfs.features.featuriser import Featuriser
+from moodmap_udfs.features.preparation import prepare
 from moodmap_udfs.hashtags import hashtag_labels
-from moodmap_udfs.language import is_foreign
+from moodmap_udfs.language import is_chinese, is_foreign
 from moodmap_udfs.reading import Reading
-from moodmap_udfs.scorers import Files
-from moodmap_udfs.tokens import split, tokenise
+from moodmap_udfs.scorers import Scorer
+from moodmap_udfs.spaces import Space
+from moodmap_udfs.tokenisers import Tokeniser
+from moodmap_udfs.tokens import normalise, tokenise
 
 
 def label_by_tags(
@@ -23,7 +28,8 @@ def label_by_tags(
 
 def describe(batch: pa.RecordBatch, *, languages: Sequence[str]) -> Columns:
     """Give each tweet its copy keys, and whether it is foreign."""
-    tokens = tokenise(batch["text"])
+    tokeniser = Tokeniser("chinese") if is_chinese(languages) else Tokeniser()
+    tokens = normalise(tokeniser.split(batch["text"]))
     keys = copy_keys(tokens)
     # A tweet of emoji alone has no words to be known by.
     symbols = tokens.without(tokens.words.str.contains("^[#a-zA-Z]")).to_lists().list.join(" ")
@@ -35,9 +41,25 @@ def describe(batch: pa.RecordBatch, *, languages: Sequence[str]) -> Columns:
     }
 
 
-def vectorise(
-    batch: pa.RecordBatch, *, featuriser: Shipped[Files], label_tags: Mapping[str, str]
-) -> Columns:
-    reading = Reading(split(batch["text"]), label_tags)
-    features = vectors.Featuriser.load(featuriser.value).extract(reading)
-    return {"vector": vectors.to_arrow(features.matrix())}
+@dataclass(frozen=True)
+class Reader:
+    """Reads batches as the model in training will: by its tokeniser, and without its label tags."""
+
+    tokeniser: Tokeniser
+    label_tags: Mapping[str, str]
+
+    def read(self, texts: pa.Array) -> Reading:
+        return Reading(self.tokeniser.split(texts), self.label_tags)
+
+    def hashed(self, batch: pa.RecordBatch, *, part: Parcel[Featuriser]) -> Columns:
+        features = part.opened().extract(self.read(batch["text"]))
+        return {"features": vectors.to_arrow(features.matrix())}
+
+    def words(self, batch: pa.RecordBatch, *, part: Parcel[Featuriser]) -> Columns:
+        return {"words": prepare(self.read(batch["text"]).forms, part.opened().features).to_lists()}
+
+    def placed(self, batch: pa.RecordBatch, *, part: Parcel[Space]) -> Columns:
+        return {"features": vectors.to_arrow(part.opened().vectors(self.read(batch["text"])))}
+
+    def scored(self, batch: pa.RecordBatch, *, part: Parcel[Scorer]) -> Columns:
+        return vectors.scored(part.opened().scores(self.read(batch["text"])))

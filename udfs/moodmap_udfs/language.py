@@ -7,6 +7,8 @@ import polars as pl
 
 from moodmap_udfs.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
 
+ANY_LANGUAGE = "any"
+_LETTERS_A_CHARACTER = 4  # "三星Galaxy S6不错" is Chinese
 # Twitter's codes for "undetermined", and for tweets of only links, tags, mentions or emoji.
 _UNDETERMINED = ["", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"]
 _LANGUAGES_BY_SCRIPT = {
@@ -25,13 +27,24 @@ _LANGUAGES_BY_SCRIPT = {
 }
 
 
+def is_chinese(languages: Sequence[str]) -> bool:
+    return languages[0].partition("-")[0] == "zh"
+
+
+def stated_language(code: str) -> str | None:
+    primary = code.strip().lower().replace("_", "-").partition("-")[0]
+    return None if primary in _UNDETERMINED else primary
+
+
 def is_foreign(tokens: Tokens, codes: pl.Series, languages: Sequence[str]) -> np.ndarray:
     """Judge by the tweet's language code or, where it has none, by the script of its letters."""
+    if ANY_LANGUAGE in languages:
+        return np.zeros(len(tokens), bool)
     primary = [language.partition("-")[0] for language in languages]
     verdicts = {
-        code: None if stated in _UNDETERMINED else stated not in primary
+        code: stated and stated not in primary
         for code in codes.drop_nulls().unique()
-        for stated in [code.strip().lower().replace("_", "-").partition("-")[0]]
+        for stated in [stated_language(code)]
     }
     by_code = codes.replace_strict(verdicts, default=None, return_dtype=pl.Boolean)
     if not by_code.has_nulls():
@@ -47,13 +60,15 @@ def _in_other_script(tokens: Tokens, languages: Sequence[str]) -> np.ndarray:
         is_wide = tokens.words.str.len_bytes() != tokens.words.str.len_chars()
         is_other = tokens.words.filter(is_wide).str.contains(f"[{WORD_CHARACTER}--[\\x00-\\u024f]]")
         rows = tokens.having(is_wide.scatter(is_wide.arg_true(), is_other))
+        suspects = tokens.only(rows)
     else:
-        rows = np.arange(len(tokens))
-    suspects = tokens.only(rows)
+        rows, suspects = np.arange(len(tokens)), tokens
     words = suspects.words.replace([MENTION, LINK], "")
-    surplus = words.str.count_matches(r"\p{L}").cast(pl.Int64) - 2 * words.str.count_matches(
-        rf"[\p{{L}}&&[{own}]]"
+    letters, own_letters = (
+        words.str.count_matches(pattern).cast(pl.Int64)
+        for pattern in (r"\p{L}", rf"[\p{{L}}&&[{own}]]")
     )
+    surplus = letters - own_letters * (1 + (_LETTERS_A_CHARACTER if "Han" in scripts else 1))
     running = np.concatenate([[0], np.cumsum(surplus.to_numpy().take(suspects.ids))])
     result = np.zeros(len(tokens), bool)
     result[rows] = np.diff(running.take(suspects.offsets)) > 0

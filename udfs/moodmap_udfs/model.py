@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,12 +14,13 @@ from moodmap_udfs.hashtags import hashtag_labels
 from moodmap_udfs.language import is_foreign
 from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, network, within
+from moodmap_udfs.tokenisers import Tokeniser
 from moodmap_udfs.tokens import Tokens
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 lacks `tokeniser` and `quadrants`, and has only TF-IDF vectors
 QUADRANTS = ("HappyActive", "HappyInactive", "UnhappyActive", "UnhappyInactive")
 NEUTRAL = "Neutral"
-_REPORTS = ("metrics.json", "dictionary.json")
+_REPORTS = ("metrics.json", "dictionary.json", "curves.svg")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Model:
     deciding_tags: Sequence[str] = ()
     says_neutral: bool = False
     neutral_scorer: network.Network | None = None
+    tokeniser: Tokeniser = field(default_factory=Tokeniser)
+    quadrants: Mapping[str, str] = field(default_factory=dict)  # of labels that are none themselves
     reports: Files = field(default_factory=dict)  # kept in the folder, but not used to score
 
     @property
@@ -45,8 +48,12 @@ class Model:
         return [*self.labels, *[NEUTRAL] * self.says_neutral]
 
     @property
-    def is_circumplex(self) -> bool:
-        return set(self.labels) - {NEUTRAL} <= set(QUADRANTS)
+    def quadrant_of(self) -> Mapping[str, str]:
+        """Empty unless every label but Neutral has one."""
+        found = {
+            label: self.quadrants.get(label, label) for label in self.labels if label != NEUTRAL
+        }
+        return found if set(found.values()) <= set(QUADRANTS) else {}
 
     @cached_property
     def id(self) -> str:
@@ -75,11 +82,12 @@ class Model:
         is_neutral = neutral > 0.5
         emotion = np.where(is_neutral, len(self.labels), likeliest)
         chance = np.take_along_axis(by_label, likeliest[:, None], axis=1)[:, 0]
+        quadrants = [self.quadrant_of.get(label) for label in self.labels]
         if by_side:
-            is_happy = np.array([label.startswith("Happy") for label in self.labels])
-            chance = (by_label * (is_happy == is_happy[likeliest, None])).sum(axis=1)
+            sides = np.array([(name or "").startswith("Happy") - (not name) for name in quadrants])
+            chance = (by_label * (sides == sides[likeliest, None])).sum(axis=1)
         confidence = np.where(is_neutral, neutral, chance * (1 - neutral))
-        if NEUTRAL in self.labels:
+        if NEUTRAL in self.labels and not self.quadrants:
             likeliest = (by_label - (np.array(self.labels) == NEUTRAL)).argmax(axis=1)
 
         deciding = {tag: self.label_tags[tag] for tag in self.deciding_tags}
@@ -92,7 +100,7 @@ class Model:
         names = pa.array([*self.labels, NEUTRAL])
         return {
             "emotion": names.take(pa.array(emotion, mask=foreign)),
-            "quadrant": names.take(pa.array(likeliest, mask=foreign | (not self.is_circumplex))),
+            "quadrant": pa.array(quadrants, pa.string()).take(pa.array(likeliest, mask=foreign)),
             "confidence": pa.array(confidence, mask=foreign),
             "basis": pa.array(["model", "hashtag"]).take(pa.array(by_tag * 1, mask=foreign)),
         }
@@ -108,6 +116,8 @@ class Model:
             "label_tags": self.label_tags,
             "deciding_tags": self.deciding_tags,
             "says_neutral": self.says_neutral,
+            "tokeniser": asdict(self.tokeniser),
+            "quadrants": self.quadrants,
         }
         return {
             "model.json": json.dumps(description, indent=1).encode(),
@@ -119,15 +129,19 @@ class Model:
     def from_files(files: Files) -> "Model":
         description = json.loads(files["model.json"])
         version = description.pop("format_version")
-        if version != FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise ValueError(f"it has format version {version}, which needs a newer moodmap")
         neutral = within("neutral", files)
-        return Model(
+        model = Model(
             load_scorer(description.pop("classifier"), within("classifier", files)),
             neutral_scorer=network.load(neutral) if neutral else None,
             reports={name: files[name] for name in _REPORTS if name in files},
+            tokeniser=Tokeniser(**description.pop("tokeniser", {})),
             **description,
         )
+        # Written anew, a model of an older format would get another id, and its days not add up.
+        vars(model)["scoring_files"] = {n: files[n] for n in files if n not in _REPORTS}
+        return model
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -4,7 +4,8 @@ import numpy as np
 
 from moodmap_udfs.tokens import WORD_CHARACTER, Tokens
 
-_NEGATOR = (
+NEGATED = "¬"  # the mark of a word that a negator reaches
+NEGATOR = (
     r"^(?:#?not|no|never|nothing|nobody|none|neither|nor|without|hardly|barely|cannot|ain'?t"
     r"|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|would|should|must|need)n'?t)$"
 )
@@ -23,7 +24,7 @@ _REACH = 4
 
 def negated_positions(tokens: Tokens) -> np.ndarray:
     """Find the tokens that follow a negator closely, in its clause."""
-    is_negator = tokens.words.str.contains(_NEGATOR)
+    is_negator = tokens.words.str.contains(NEGATOR)
     negators = tokens.where(is_negator)
     ends = tokens.offsets[tokens.tweet_at(negators) + 1]
     # A row a negator: the negator, then the tokens within its reach.

@@ -1,6 +1,7 @@
 """The tweet tokeniser. It takes time linear in the text, and looks at each distinct word once."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -27,6 +28,7 @@ _SYMBOL = (
     r"\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65\U0001f000-\U0001fbff"
 )
 WORD_CHARACTER = f"[^{_INVISIBLE}{_SYMBOL}]"
+HAN = r"\u3400-\u9fff"
 LINK_MARK = "http://"
 _LINK_PATTERN = (
     r"(?:(?i-u:https?://|\bwww\.)|[a-zA-Z0-9.-]+\.[a-z]{2,6}/)(?:[!-~]*[a-zA-Z0-9/])?"
@@ -124,8 +126,11 @@ class Written(Tokens):
     gaps: np.ndarray  # for each word, what comes before it
 
 
-def split(texts: pa.Array) -> Written:
-    """Split texts into tokens as they were written, but for links and HTML escapes."""
+def split(texts: pa.Array | pl.Series, wholes: Sequence[str] = ()) -> Written:
+    """Split texts into tokens as they were written, but for links and HTML escapes.
+
+    `wholes` are patterns of tokens to use in place of those for languages with spaces.
+    """
     pieces = pl.Series(texts).cast(pl.String).fill_null("").str.split(" ")
     offsets = np.zeros(len(pieces) + 1, np.int32)
     np.cumsum(pieces.list.len().to_numpy(), out=offsets[1:])
@@ -133,7 +138,7 @@ def split(texts: pa.Array) -> Written:
     # Most pieces between spaces are one plain word, mention or hashtag, and need no more work.
     is_mixed = ~spaced.words.str.contains("^(?:#?[a-zA-Z0-9]+|@[a-zA-Z0-9_]+)$")
     mixed = mark_links(unescape(spaced.words.filter(is_mixed)), f" {LINK_MARK} ")
-    parts = mixed.str.extract_all(f"\n?(?:{_token_pattern()})")
+    parts = mixed.str.extract_all(f"\n?(?:{_token_pattern(tuple(wholes))})")
     tokens = spaced.expanded(is_mixed, parts)
     plain = len(spaced.words) - len(mixed)
     gaps, cut = np.full(len(tokens.words), SPACE, np.int8), tokens.words[plain:]
@@ -233,17 +238,14 @@ def _unusual_form() -> pl.Expr:
 
 
 @cache
-def _token_pattern() -> str:
-    return "|".join(
-        [
-            LINK_MARK,
-            emoji_pattern(),
-            EMOTICON_PATTERN,
-            r"[@＠][a-zA-Z0-9_]+",
-            f"[#＃]{WORD_CHARACTER}+",
-            r"[0-9]+(?:[.,:][0-9]+)+",
-            f"{WORD_CHARACTER}+(?:['’]{WORD_CHARACTER}+)*",
-            r"[!?]+|\.+",
-            f"[^{_INVISIBLE}\U0001f1e6-\U0001f1ff]",
-        ]
-    )
+def _token_pattern(wholes: tuple[str, ...]) -> str:
+    usual = [
+        emoji_pattern(),
+        EMOTICON_PATTERN,
+        r"[@＠][a-zA-Z0-9_]+",
+        f"[#＃]{WORD_CHARACTER}+",
+        r"[0-9]+(?:[.,:][0-9]+)+",
+        f"{WORD_CHARACTER}+(?:['’]{WORD_CHARACTER}+)*",
+    ]
+    any_other = f"[^{_INVISIBLE}\U0001f1e6-\U0001f1ff]"
+    return "|".join([LINK_MARK, *(wholes or usual), r"[!?]+|\.+", any_other])

@@ -1,57 +1,22 @@
-"""Feature vectors for classifiers that Spark ML fits, and their Arrow form."""
+"""Vectors in the Arrow form of Spark ML's, and what training does to batches of them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from moodmap_udfs.batches import Columns, Shipped
-from moodmap_udfs.features import Block, Features, FeatureSet, extract, length_scale, respelt
+from moodmap_udfs.batches import Columns, Shipped, as_batch
 from moodmap_udfs.hashing import SLOTS
-from moodmap_udfs.reading import Reading
-from moodmap_udfs.scorers import Files, nested, network, within
+from moodmap_udfs.scorers.neighbours import vote
+from moodmap_udfs.spaces import Arrays, Matrix
 
-# From rows of features to rows of scores.
-Rule = Callable[[sparse.csr_array], np.ndarray]
-
-
-@dataclass(frozen=True)
-class Featuriser:
-    """Hashed features and, with a `pretrained` network, that network's hidden layer."""
-
-    features: FeatureSet
-    pretrained: network.Network | None = None
-
-    def extract(self, reading: Reading) -> Features:
-        features = extract(reading.forms, self.features)
-        if self.pretrained is None:
-            return features
-        # The length scale is undone: the hidden layer has been through it already.
-        hidden = (
-            self.pretrained.hidden(respelt(reading.forms, self.features))
-            / length_scale(features.tokens)[:, None]
-        )
-        tweets, units = hidden.shape
-        block = Block(
-            np.tile(np.arange(units), tweets), np.arange(tweets + 1) * units, hidden.ravel()
-        )
-        return replace(features, of_tweets=[*features.of_tweets, block])
-
-    def files(self) -> Files:
-        pretrained = nested("pretrained", self.pretrained.files()) if self.pretrained else {}
-        return {"features.json": self.features.to_json(), **pretrained}
-
-    @staticmethod
-    def load(files: Files) -> "Featuriser":
-        pretrained = within("pretrained", files)
-        features = FeatureSet.from_json(files["features.json"])
-        return Featuriser(features, network.load(pretrained) if pretrained else None)
+_SMOTE_NEIGHBOURS = 5
 
 
-def to_arrow(matrix: sparse.csr_array) -> pa.StructArray:
+def to_arrow(vectors: Matrix) -> pa.StructArray:
     """Lay rows out as Spark ML lays out sparse vectors."""
+    matrix = sparse.csr_array(vectors).sorted_indices()
     offsets = matrix.indptr.astype(np.int32)
     fields = {
         "type": pa.array(np.zeros(matrix.shape[0], np.int8)),
@@ -74,15 +39,43 @@ def from_arrow(vectors: pa.StructArray) -> sparse.csr_array:
 
 def slot_counts(batch: pa.RecordBatch) -> Columns:
     """Count the tweets that have each feature."""
-    counts = np.bincount(from_arrow(batch["vector"]).indices, minlength=SLOTS)
+    counts = np.bincount(from_arrow(batch["features"]).indices, minlength=SLOTS)
     return {"slot": np.flatnonzero(counts), "tweets": counts[counts > 0]}
 
 
-def restrict_vectors(batch: pa.RecordBatch, *, slots: np.ndarray) -> Columns:
-    return {"vector": to_arrow(from_arrow(batch["vector"])[:, slots])}
+def select_features(batch: pa.RecordBatch, *, chosen: Shipped[Arrays]) -> Columns:
+    """Keep some `columns`, each times its `scale`."""
+    kept = from_arrow(batch["features"])[:, chosen.value["columns"]]
+    return {"features": to_arrow(kept @ sparse.diags_array(chosen.value["scale"]))}
 
 
-def score_vectors(batch: pa.RecordBatch, *, rule: Shipped[Rule], column: str) -> Columns:
-    scores = rule.value(from_arrow(batch[column]))
+def score_by_neighbours(batch: pa.RecordBatch, *, arrays: Shipped[Arrays], column: str) -> Columns:
+    return scored(vote(from_arrow(batch[column]), arrays.value))
+
+
+def scored(scores: np.ndarray) -> Columns:
     rows = pa.FixedSizeListArray.from_arrays(scores.ravel(), scores.shape[1])
     return {"scores": rows, "prediction": scores.argmax(axis=1)}
+
+
+def rebalance(
+    batches: Iterator[pa.RecordBatch], *, schema: pa.Schema, seed: int
+) -> Iterator[pa.RecordBatch]:
+    """Bring each label of a partition towards their mean size: SMOTE up, and a sample down."""
+    from imblearn.over_sampling import SMOTE
+    from imblearn.under_sampling import RandomUnderSampler
+
+    if not (parts := list(batches)):
+        return
+    rows = pa.concat_batches(parts)
+    vectors, labels = from_arrow(rows["features"]), rows["label"].to_numpy()
+    sizes = dict(zip(*np.unique(labels, return_counts=True), strict=True))
+    mean = len(labels) // len(sizes)
+    # Real tweets are dear, so a large label keeps twice the mean.
+    fewer = {label: 2 * mean for label, size in sizes.items() if size > 2 * mean}
+    more = {label: mean for label, size in sizes.items() if _SMOTE_NEIGHBOURS < size < mean}
+    for sampler, wanted in ((SMOTE, more), (RandomUnderSampler, fewer)):
+        if wanted:
+            resample = sampler(sampling_strategy=wanted, random_state=seed).fit_resample
+            vectors, labels = resample(sparse.csr_matrix(vectors), labels)
+    yield as_batch({"features": to_arrow(vectors), "label": labels}, schema)

@@ -13,7 +13,7 @@ from moodmap.entities.training.word_vectors import WordVectors
 from moodmap_udfs.entities.sheet import SHAPES, SUBWORDS, WINDOW, Sheet, subwords
 from moodmap_udfs.entities.tagger import GATE_LOGIT, TOPIC_WIDTH, Tagger
 from moodmap_udfs.entities.tags import OUTSIDE, TAGS
-from moodmap_udfs.features import row_table
+from moodmap_udfs.features.blocks import row_table
 from moodmap_udfs.hashing import hash_words
 
 _WORD, _SHAPE, _PAIR, _FIRST, _SECOND = 48, 8, 12, 128, 48

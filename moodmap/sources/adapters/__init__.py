@@ -1,12 +1,12 @@
 """One module for each service's records. A new module with an `ADAPTER` is found by itself."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from pyspark.sql import Column
+
+from moodmap_udfs.plugins import kinds_in, module_of
 
 # Gives the field at a path, as a string or, through `[]`, a list of them. A path starts at the
 # post, or with `/` at the record that holds the post. A field that is not there is null.
@@ -34,6 +34,5 @@ class Adapter:
 
 @cache
 def adapters() -> list[Adapter]:
-    names = (f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__))
-    found = [importlib.import_module(name).ADAPTER for name in names]
+    found = [module_of(__name__, kind).ADAPTER for kind in kinds_in(__name__)]
     return sorted(found, key=lambda adapter: adapter.is_general)

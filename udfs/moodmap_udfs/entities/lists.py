@@ -19,21 +19,25 @@ def entity_lists(
     """List the tagged names, the aliases and the mentions of the tweets that `is_read` marks."""
     tagged = tagged[tagged.ends - tagged.starts <= _LONGEST_NAME]
     spans = aliases.added_to(tagged, words) + mentions(words)
-    tweets, texts = words.forms.tweet_at(spans.starts), _texts(words, spans)
-    entities = pl.DataFrame(
-        {
-            "text": texts,
-            "type": pl.Series(SPAN_TYPES).gather(spans.types),
-            "key": keys_of(texts),
-            "tweet": tweets,
-        }
-    )
+    found = {
+        "text": _texts(words, spans),
+        "type": pl.Series(SPAN_TYPES).gather(spans.types),
+        "tweet": words.forms.tweet_at(spans.starts),
+    }
+    return as_lists(pl.DataFrame(found), len(words.forms), aliases, is_read)
+
+
+def as_lists(
+    found: pl.DataFrame, tweets: int, aliases: Aliases, is_read: np.ndarray | None
+) -> pa.Array:
+    """Take rows of `text`, `type` and `tweet`, in the order of their tweets."""
+    entities = found.with_columns(key=keys_of(found["text"]))
     is_slight = pl.col("key").str.contains("^(?:[0-9]*|[a-z])$")
     is_listed = pl.col("key").is_in(aliases.table["own_key"].implode())
     is_name = (pl.col("type") == "MENTION") | ~is_slight | is_listed
-    is_wanted = is_name & (pl.col("key") != "") & (is_read is None or pl.Series(is_read[tweets]))
-    entities = aliases.applied_to(entities.filter(is_wanted))
-    offsets = np.searchsorted(entities["tweet"].to_numpy(), np.arange(len(words.forms) + 1))
+    is_wanted = is_read is None or pl.Series(is_read[found["tweet"].to_numpy()])
+    entities = aliases.applied_to(entities.filter(is_name & (pl.col("key") != "") & is_wanted))
+    offsets = np.searchsorted(entities["tweet"].to_numpy(), np.arange(tweets + 1))
     fields = {name: entities[name].to_arrow().cast(pa.string()) for name in ("text", "type", "key")}
     structs = pa.StructArray.from_arrays(list(fields.values()), list(fields))
     return pa.ListArray.from_arrays(offsets.astype(np.int32), structs)

@@ -15,7 +15,7 @@ import polars as pl
 from moodmap_udfs.entities.sheet import WINDOW, Sheet, subwords
 from moodmap_udfs.entities.spans import Spans, decode
 from moodmap_udfs.entities.words import Words
-from moodmap_udfs.features import row_table, weight_rows
+from moodmap_udfs.features.blocks import row_table, weight_rows
 from moodmap_udfs.model import softmax
 from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
 

@@ -1,13 +1,12 @@
 """Fitted classifiers, one kind a module, each with a function `load(files) -> Scorer`."""
 
-import importlib
 import io
-import pkgutil
 from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
 
+from moodmap_udfs.plugins import module_of
 from moodmap_udfs.reading import Reading
 
 Files = Mapping[str, bytes]
@@ -26,9 +25,15 @@ class Scorer(Protocol):
 
 
 def load_scorer(kind: str, files: Files) -> Scorer:
-    if kind not in {module.name for module in pkgutil.iter_modules(__path__)}:
-        raise ValueError(f"it has a classifier of unknown kind {kind!r}")
-    return importlib.import_module(f"{__name__}.{kind}").load(files)
+    return module_of(__name__, kind).load(files)
+
+
+def pack_scorer(scorer: Scorer) -> Files:
+    return {"kind": scorer.kind.encode(), **scorer.files()}
+
+
+def unpack_scorer(files: Files) -> Scorer:
+    return load_scorer(files["kind"].decode(), files)
 
 
 def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:

@@ -1,52 +1,29 @@
-"""The weights of a linear SVM, a logistic regression or naive Bayes, applied to a batch."""
+"""The `weights` and `bias` of a linear SVM, a logistic regression or naive Bayes."""
 
-from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
-from scipy import sparse
 
-from moodmap_udfs.features import row_table, weight_rows
 from moodmap_udfs.reading import Reading
-from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
-from moodmap_udfs.vectors import Featuriser
+from moodmap_udfs.spaces import Matrix, VectorScorer
+from moodmap_udfs.spaces.weighted import Weighted
 
 
-@dataclass(frozen=True)
-class LinearRule:
-    weights: np.ndarray  # a row a feature, a column a label
-    bias: np.ndarray
-
-    def __call__(self, vectors: sparse.csr_array) -> np.ndarray:
-        return vectors @ self.weights + self.bias
-
-    def scorer(self, featuriser: Featuriser, slots: np.ndarray) -> "Linear":
-        return Linear(featuriser, slots, self)
-
-
-@dataclass(frozen=True)
-class Linear:
-    featuriser: Featuriser
-    slots: np.ndarray
-    rule: LinearRule
+class Linear(VectorScorer):
     kind = "linear"
 
+    def decide(self, vectors: Matrix) -> np.ndarray:
+        return vectors @ self.arrays["weights"] + self.arrays["bias"]
+
     def scores(self, reading: Reading) -> np.ndarray:
-        return self.featuriser.extract(reading).dot(self._rows, self._weights) + self.rule.bias
-
-    def files(self) -> Files:
-        arrays = {"slots": self.slots, **asdict(self.rule)}
-        return {"weights.npz": pack_arrays(arrays), **self.featuriser.files()}
+        if type(self.space) is not Weighted:
+            return super().scores(reading)
+        return self.space.dot(reading, self._folded) + self.arrays["bias"]
 
     @cached_property
-    def _rows(self) -> np.ndarray:
-        return row_table(self.slots)
-
-    @cached_property
-    def _weights(self) -> np.ndarray:
-        return weight_rows(self.rule.weights)
+    def _folded(self) -> np.ndarray:
+        return cast(Weighted, self.space).folded(self.arrays["weights"])
 
 
-def load(files: Files) -> Linear:
-    arrays = unpack_arrays(files["weights.npz"])
-    return Linear(Featuriser.load(files), arrays.pop("slots"), LinearRule(**arrays))
+load = Linear.load

@@ -1,62 +1,35 @@
-"""K nearest neighbours by cosine similarity of TF-IDF vectors."""
-
-from dataclasses import dataclass
+"""K nearest neighbours by cosine similarity."""
 
 import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from moodmap_udfs.reading import Reading
-from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
-from moodmap_udfs.vectors import Featuriser
+from moodmap_udfs.spaces import Arrays, Matrix, VectorScorer
 
 _NO_VOTES = 1e-3  # keeps the logarithm finite for a label that no neighbour has
 
 
-@dataclass(frozen=True)
-class NeighbourRule:
-    examples: sparse.csr_array  # a row a feature, a column an example
-    votes: np.ndarray  # a row an example, a column a label
-    neighbours: int
+def vote(vectors: Matrix, arrays: Arrays) -> np.ndarray:
+    """`values`, `indices` and `offsets` hold a row a feature and a column an example.
 
-    def __call__(self, vectors: sparse.csr_array) -> np.ndarray:
-        nearest = sp_matmul_topn(_narrow(vectors), _narrow(self.examples), self.neighbours)
-        votes = nearest @ self.votes
-        return np.log(votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9) + _NO_VOTES)
-
-    def scorer(self, featuriser: Featuriser, slots: np.ndarray) -> "Neighbours":
-        return Neighbours(featuriser, slots, self)
+    `votes` has a row an example and a column a label.
+    """
+    parts = arrays["values"], arrays["indices"], arrays["offsets"]
+    examples = sparse.csr_array(parts, (vectors.shape[1], len(arrays["votes"])))
+    queries = _narrow(sparse.csr_array(vectors))
+    nearest = sp_matmul_topn(queries, _narrow(examples), int(arrays["neighbours"]))
+    votes = (nearest @ arrays["votes"]).clip(0)
+    return np.log(votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9) + _NO_VOTES)
 
 
-@dataclass(frozen=True)
-class Neighbours:
-    featuriser: Featuriser
-    slots: np.ndarray
-    rule: NeighbourRule
+class Neighbours(VectorScorer):
     kind = "neighbours"
 
-    def scores(self, reading: Reading) -> np.ndarray:
-        return self.rule(self.featuriser.extract(reading).matrix()[:, self.slots])
-
-    def files(self) -> Files:
-        examples = self.rule.examples
-        arrays = {
-            "slots": self.slots,
-            "values": examples.data,
-            "indices": examples.indices,
-            "offsets": examples.indptr,
-            "votes": self.rule.votes,
-            "neighbours": np.array(self.rule.neighbours),
-        }
-        return {"weights.npz": pack_arrays(arrays), **self.featuriser.files()}
+    def decide(self, vectors: Matrix) -> np.ndarray:
+        return vote(vectors, self.arrays)
 
 
-def load(files: Files) -> Neighbours:
-    arrays = unpack_arrays(files["weights.npz"])
-    shape = (len(arrays["slots"]), len(arrays["votes"]))
-    examples = sparse.csr_array((arrays["values"], arrays["indices"], arrays["offsets"]), shape)
-    rule = NeighbourRule(examples, arrays["votes"], int(arrays["neighbours"]))
-    return Neighbours(Featuriser.load(files), arrays["slots"], rule)
+load = Neighbours.load
 
 
 def _narrow(matrix: sparse.csr_array) -> sparse.csr_matrix:

@@ -1,12 +1,14 @@
 """A small network over hashed features, as the bundled model is."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from moodmap_udfs.features import FeatureSet, extract, row_table, weight_rows
+from moodmap_udfs.features import extract
+from moodmap_udfs.features.blocks import FeatureSet, row_table, weight_rows
 from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
 from moodmap_udfs.tokens import Tokens
@@ -37,7 +39,8 @@ class Network:
         return np.concatenate(scores) + self.arrays["output_bias"]
 
     def files(self) -> Files:
-        return {"features.json": self.features.to_json(), "weights.npz": pack_arrays(self.arrays)}
+        features = json.dumps(self.features).encode()
+        return {"features.json": features, "weights.npz": pack_arrays(self.arrays)}
 
     def _summed(self, tokens: Tokens) -> np.ndarray:
         return extract(tokens, self.features).dot(self._rows, self._vectors)
@@ -58,5 +61,4 @@ class Network:
 
 
 def load(files: Files) -> Network:
-    features = FeatureSet.from_json(files["features.json"])
-    return Network(features, unpack_arrays(files["weights.npz"]))
+    return Network(json.loads(files["features.json"]), unpack_arrays(files["weights.npz"]))

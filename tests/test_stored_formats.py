@@ -1,0 +1,48 @@
+"""Folders that released versions wrote still open, whole. The archives are never made anew."""
+
+import json
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from moodmap import explain, load_model, save_model
+from moodmap.entities.store import load_tagger
+
+
+@pytest.fixture
+def stored(tmp_path):
+    for archive in (Path(__file__).parent / "stored").glob("*.zip"):
+        shutil.unpack_archive(archive, tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("name", "id", "confidence"),
+    [("model-1", "8432b335ef4c1df2", 0.80942), ("model-1-neighbours", "1c1a05b546942a70", 1)],
+)
+def test_a_model_of_format_1_keeps_its_id_and_answers(stored, name, id, confidence):
+    save_model(load_model(stored / name), stored / "again")
+    for model in (load_model(stored / name), load_model(stored / "again")):
+        verdict = explain("shouting and dancing, not fighting", model)
+        assert (model.id, verdict.emotion) == (id, "cross")
+        assert verdict.confidence == pytest.approx(confidence, abs=1e-4)
+        assert json.loads(model.reports["metrics.json"])["tweets"] == 72
+
+
+def test_a_tagger_of_format_1(stored, tag):
+    tagger = load_tagger(str(stored / "tagger-1"))
+    assert tag("Back in Canada", tagger=tagger) == [[("Canada", "LOC", "canada")]]
+
+
+def test_an_output_folder_of_format_1(moodmap, stored):
+    old = stored / "output-1"
+    moodmap("report", old, "--out", stored / "again")
+    moodmap("run", stored / "posts.csv", "--out", stored / "anew")
+    for folder in ("again", "anew"):
+        top = pl.read_csv(stored / folder / "top_entities.csv")
+        assert top.equals(pl.read_csv(old / "top_entities.csv"))
+    # Days are added up only if these agree.
+    ids = (json.loads((each / "run.json").read_text())["models"] for each in (old, stored / "anew"))
+    assert len({(models["emotion"]["id"], models["entities"]["id"]) for models in ids}) == 1

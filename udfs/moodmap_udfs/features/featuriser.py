@@ -1,0 +1,48 @@
+"""A recipe's features, with what a pretrained model makes of each tweet."""
+
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from moodmap_udfs.features import extract
+from moodmap_udfs.features.blocks import Block, Features, FeatureSet, length_scale
+from moodmap_udfs.features.preparation import respelt
+from moodmap_udfs.reading import Reading
+from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, within
+from moodmap_udfs.scorers.network import Network
+
+_SCORE_WEIGHT = 2
+
+
+@dataclass(frozen=True)
+class Featuriser:
+    features: FeatureSet
+    pretrained: Scorer | None = None
+
+    def extract(self, reading: Reading) -> Features:
+        features = extract(reading.forms, self.features)
+        if self.pretrained is None:
+            return features
+        if isinstance(self.pretrained, Network):
+            learnt = self.pretrained.hidden(respelt(reading.forms, self.features))
+        else:
+            # In two halves, since naive Bayes takes no negative feature.
+            scores = _SCORE_WEIGHT * self.pretrained.scores(reading)
+            learnt = np.hstack([scores, -scores]).clip(0)
+        # The length scale is undone: the pretrained model has applied it already.
+        learnt = learnt / length_scale(features.tokens)[:, None]
+        block = Block.dense(np.arange(learnt.shape[1]), learnt)
+        return replace(features, blocks=[*features.blocks, block])
+
+    def files(self) -> Files:
+        if self.pretrained is None:
+            return {"features.json": json.dumps(self.features).encode()}
+        described = json.dumps({**self.features, "pretrained": self.pretrained.kind}).encode()
+        return {"features.json": described, **nested("pretrained", self.pretrained.files())}
+
+    @staticmethod
+    def load(files: Files) -> "Featuriser":
+        features, pretrained = json.loads(files["features.json"]), within("pretrained", files)
+        kind = features.pop("pretrained", Network.kind)
+        return Featuriser(features, load_scorer(kind, pretrained) if pretrained else None)

@@ -1,0 +1,14 @@
+"""Parts of speech, and runs of them."""
+
+from collections.abc import Iterator
+
+from moodmap_udfs.features.blocks import Block, FeatureSet, ngram_blocks
+from moodmap_udfs.negation import NEGATED
+from moodmap_udfs.tokens import Tokens
+
+
+def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:
+    from moodmap_udfs.parts_of_speech import tags_of  # jieba loads its dictionary on import
+
+    tags = "tag " + tags_of(tokens.words.str.strip_prefix(NEGATED), wanted["language"])
+    return ngram_blocks(Tokens(tags, tokens.ids, tokens.offsets), wanted["tag_ngrams"])

@@ -1,0 +1,58 @@
+"""Fitted ways from tweets to the vectors that a classifier reads, one a module with `load`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from moodmap_udfs.features.featuriser import Featuriser
+from moodmap_udfs.plugins import module_of
+from moodmap_udfs.reading import Reading
+from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
+
+Arrays = Mapping[str, np.ndarray]
+Matrix = np.ndarray | sparse.csr_array
+
+
+@dataclass(frozen=True)
+class Space:
+    featuriser: Featuriser
+    arrays: Arrays
+    kind: ClassVar[str]  # the name of its module
+
+    def vectors(self, reading: Reading) -> Matrix:
+        raise NotImplementedError
+
+    def files(self, **more: np.ndarray) -> Files:
+        arrays = {**self.arrays, **more, "space": np.array(self.kind)}
+        return {"weights.npz": pack_arrays(arrays), **self.featuriser.files()}
+
+    @staticmethod
+    def from_files(files: Files) -> "Space":
+        arrays = unpack_arrays(files["weights.npz"])
+        kind = str(arrays.pop("space", "weighted"))  # the only one of format 1
+        return module_of(__name__, kind).load(Featuriser.load(files), arrays)
+
+
+@dataclass(frozen=True)
+class VectorScorer:
+    """A classifier over a space. Both keep their arrays in one file."""
+
+    space: Space
+    arrays: Arrays
+
+    def decide(self, vectors: Matrix) -> np.ndarray:
+        raise NotImplementedError
+
+    def scores(self, reading: Reading) -> np.ndarray:
+        return self.decide(self.space.vectors(reading))
+
+    def files(self) -> Files:
+        return self.space.files(**self.arrays)
+
+    @classmethod
+    def load(cls, files: Files) -> Self:
+        space = Space.from_files(files)
+        return cls(space, space.arrays)

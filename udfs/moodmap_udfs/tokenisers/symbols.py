@@ -1,0 +1,22 @@
+"""Emoji and emoticons alone, Western and Eastern, in any language."""
+
+import numpy as np
+import polars as pl
+
+from moodmap_udfs.emojis import emoji_pattern
+from moodmap_udfs.faces import FACE_PATTERN
+from moodmap_udfs.tokens import SPACE, Tokens, Written, mark_links, unescape
+
+CUTS_HASHTAGS = False
+
+
+def split(texts: pl.Series) -> Written:
+    texts, pattern = unescape(texts.fill_null("")), f"{emoji_pattern()}|{FACE_PATTERN}"
+    # Few texts have anything like a symbol, and only those need their links taken out.
+    rows = texts.str.contains(pattern).arg_true()
+    found = mark_links(texts.gather(rows), " ").str.extract_all(pattern)
+    sizes = np.zeros(len(texts) + 1, np.int32)
+    sizes[rows.to_numpy() + 1] = found.list.len()
+    flat = found.filter(found.list.len() > 0).explode()
+    each = Tokens(flat, np.arange(len(flat)), np.cumsum(sizes, dtype=np.int32)).renamed(flat)
+    return Written(each.words, each.ids, each.offsets, np.full(len(each.words), SPACE, np.int8))

@@ -1,0 +1,7 @@
+"""Words, hashtags, mentions, links, emoji and emoticons, in any language that has spaces."""
+
+from moodmap_udfs.tokens import split
+
+__all__ = ["split"]
+
+CUTS_HASHTAGS = False
