@@ -70,9 +70,11 @@ def chosen_features(
         merit, kept = _chi_squared(counts) * (tweets >= recipe.min_tweets), min(kept, most)
     columns = np.sort(np.lexsort((-tweets, -merit))[:kept])
     scale = idf + 1
-    if recipe.weighting != "idf":
-        contrast = _USUAL_IDF * _contrast(counts)
-        scale = contrast if recipe.weighting == "contrast" else np.sqrt(contrast * scale)
+    if recipe.weighting == "both":
+        scale = np.sqrt(scale * _USUAL_IDF * _contrast(counts, smoothing=0.5))
+    elif recipe.weighting == "contrast":
+        # With no IDF beside it, a rare word needs more evidence and a telling one more weight.
+        scale = _USUAL_IDF * _contrast(counts, smoothing=10) ** 1.5
     return columns, scale[columns].astype(np.float32)
 
 
@@ -82,8 +84,8 @@ def _chi_squared(counts: DataFrame) -> np.ndarray:
     return collected(tests).sort("featureIndex")["statistic"].to_numpy()
 
 
-def _contrast(counts: DataFrame) -> np.ndarray:
+def _contrast(counts: DataFrame, *, smoothing: float) -> np.ndarray:
     """How far apart a feature's log-shares of the labels are (Wang and Manning 2012)."""
     by_label = counts.groupBy("label").agg(Summarizer.numNonZeros(F.col("features"))).collect()
-    tweets = np.array([vector.toArray() for _, vector in by_label]) + 0.5
+    tweets = np.array([vector.toArray() for _, vector in by_label]) + smoothing
     return np.ptp(np.log(tweets / tweets.sum(axis=1, keepdims=True)), axis=0) + 0.05

@@ -20,7 +20,11 @@ _DEPTH = 14
 def fit(lesson: Lesson, setting: int) -> Fitted:
     table = lesson.table(is_narrow=True)
     fitted = RandomForestClassifier(
-        numTrees=setting, maxDepth=_DEPTH, weightCol="weight", seed=lesson.recipe.seed
+        featureSubsetStrategy="onethird" if lesson.recipe.word_vectors else "sqrt",
+        numTrees=setting,
+        maxDepth=_DEPTH,
+        weightCol="weight",
+        seed=lesson.recipe.seed,
     ).fit(table.rows)
     return Fitted(Forest(table.space, _arrays(_trees(fitted))), fitted, table.curves)
 
