@@ -1,6 +1,6 @@
 """Time `moodmap ingest` on each format, and beside Spark's plain readers with inferred schemas.
 
-    python benchmarks/ingest.py TWEETS.parquet EXPORTS [--rows 1000000] [FORMAT ...]
+    python benchmarks/ingest.py TWEETS.parquet EXPORTS [FORMAT ...]
 
 EXPORTS is a folder of real exports. Their records are the templates of the generated ones, so that
 these are as long and as nested as real ones. MongoDB's `mongod` must be on the PATH.
@@ -10,6 +10,8 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import cyclopts
@@ -20,36 +22,35 @@ from pyspark.sql import functions as F
 from corpus import generate
 from formats import WRITERS, mongod, write_mongodb
 from moodmap.session import start_session
-from timing import moodmap, seconds
+from timing import moodmap, seconds, show
 
 _WARM_UP = 50_000
+_PLAIN_READERS = {".parquet": "parquet", ".csv": "csv", "": "csv", ".txt": "text"}
 
 
-def benchmark(tweets: Path, exports: Path, *formats: str, rows: int = 1_000_000) -> None:
+def benchmark(
+    tweets: Path, exports: Path, *formats: str, sizes: tuple[int, ...] = (1000, 1_000_000)
+) -> None:
     spark = start_session({})
     with tempfile.TemporaryDirectory() as name, mongod() as server:
         scratch = Path(name)
-        generate(tweets, scratch / "corpus", rows + _WARM_UP)
+        generate(tweets, scratch / "corpus", max(sizes) + _WARM_UP)
         corpus = pl.read_parquet(scratch / "corpus")
-        for kind in formats or (*WRITERS, "MongoDB"):
-            rates: dict[str, float] = {}
-            for posts in (corpus.tail(_WARM_UP), corpus.head(rows)):
-                (scratch / "in").mkdir()
-                source = (
-                    write_mongodb(posts, exports, server)
-                    if kind == "MongoDB"
-                    else str(WRITERS[kind](posts, exports, scratch / "in"))
-                )
-                ours = seconds(lambda s=source: moodmap("ingest", s, "--out", scratch / "out"))  # type: ignore[misc]
+        for kind, size in product(formats or (*WRITERS, "MongoDB"), (_WARM_UP, *sizes)):
+            posts = corpus.tail(size) if size == _WARM_UP else corpus.head(size)
+            (scratch / "in").mkdir()
+            source = (
+                write_mongodb(posts, exports, server)
+                if kind == "MongoDB"
+                else str(WRITERS[kind](posts, exports, scratch / "in"))
+            )
+            ours = seconds(partial(moodmap, "ingest", source, "--out", scratch / "out"))
+            peer = _peer(spark, kind, source, scratch / "peer")
+            theirs = seconds(peer) if peer else None
+            if size != _WARM_UP:
                 kept = json.loads((scratch / "out/run.json").read_text())["rows"]["kept"]
-                rates = {"moodmap": kept / ours}
-                if peer := _peer(spark, kind, source, scratch / "peer"):
-                    rates["Spark"] = len(posts) / seconds(peer)
-                shutil.rmtree(scratch / "in")
-            line = f"{kind:24}{kept:10,} tweets{rates['moodmap']:10,.0f} a second"
-            if "Spark" in rates:
-                line += f"; Spark {rates['Spark']:,.0f}: {rates['moodmap'] / rates['Spark']:.2f} x"
-            print(line, flush=True)
+                show(f"ingest {kind}", kept, ours, "Spark's reader", theirs)
+            shutil.rmtree(scratch / "in")
 
 
 def _peer(spark: SparkSession, kind: str, source: str, out: Path) -> Callable[[], None] | None:
@@ -62,6 +63,9 @@ def _peer(spark: SparkSession, kind: str, source: str, out: Path) -> Callable[[]
         reader = spark.read.format("mongodb").options(**settings)
     elif kind == "API v1.1":
         reader = spark.read.format("json").option("path", source)
+    elif plain := _PLAIN_READERS.get(Path(source).suffix):
+        rows = spark.read.format(plain).options(header=True, multiLine=plain == "csv", escape='"')
+        return lambda: rows.load(source).write.mode("overwrite").parquet(str(out))
     else:
         return None
 

@@ -2,10 +2,11 @@
 
     python benchmarks/papers.py DATA OUT [NAME ...]
 
-DATA is laid out as the model card describes. The models stay in OUT, for `recipes.py` to time.
+DATA is laid out as the model card describes. The models stay in OUT, for `everything.py` to time.
 """
 
 import json
+from functools import partial
 from pathlib import Path
 
 import cyclopts
@@ -50,7 +51,7 @@ def benchmark(data: Path, out: Path, *names: str) -> None:
         "political": [out / "candidates", *political, "--test-share", 0.3],
     }
     for name in names or runs:
-        took = seconds(lambda name=name: moodmap("train", *runs[name], "--out", out / name))  # type: ignore[misc]
+        took = seconds(partial(moodmap, "train", *runs[name], "--out", out / name))
         metrics = json.loads((out / name / "metrics.json").read_text())
         figures = {key: metrics[key] for key in ("tweets", "accuracy", "macro_f1", "auc", "chosen")}
         print(f"{name}, in {took:.0f} s: {figures}")

@@ -3,7 +3,8 @@
 import re
 
 import emoji
-from pyspark.ml import Transformer
+from pyspark.ml import Pipeline, PipelineModel, Transformer
+from pyspark.ml.classification import NaiveBayes
 from pyspark.ml.feature import HashingTF, NGram, SQLTransformer
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -31,3 +32,14 @@ def hashed_ngrams(output: str = "features") -> list[Transformer]:
         SQLTransformer(statement="select *, concat(words, pairs) as terms from __THIS__"),
         HashingTF(inputCol="terms", outputCol=output),
     ]
+
+
+def classifier(tweets: DataFrame) -> PipelineModel:
+    """Its speed does not depend on what it has learnt."""
+    sample = tweets.limit(20_000).selectExpr("text", "length(text) % 4 as label")
+    return Pipeline(stages=[jvm_tokeniser(), *hashed_ngrams(), NaiveBayes()]).fit(sample)
+
+
+def write(result: DataFrame, corpus: DataFrame, out: str) -> None:
+    kept = [name for name in result.columns if name in (*corpus.columns, "prediction")]
+    result.select(*kept).write.mode("overwrite").parquet(out)

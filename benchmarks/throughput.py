@@ -16,8 +16,7 @@ import cyclopts
 import fasttext
 import polars as pl
 import spacy
-from pyspark.ml import Pipeline
-from pyspark.ml.classification import NaiveBayes
+from pyspark.ml import PipelineModel
 from pyspark.sql import DataFrame
 
 import stock
@@ -34,24 +33,14 @@ def benchmark(tweets: Path, *, rows: int = 5_000_000, spacy_model: str = "en_cor
         scratch = Path(name)
         generate(tweets, scratch / "warm-up", 1_000_000, seed=1)
         generate(tweets, scratch / "corpus", rows)
-        # Speed does not depend on what the peers have learnt.
-        sample = (
-            spark.read.parquet(f"{scratch}/warm-up")
-            .limit(20_000)
-            .selectExpr("text", "length(text) % 4 as label")
-        )
-        tokeniser = stock.jvm_tokeniser()
-        bayes = Pipeline(stages=[*stock.hashed_ngrams(), NaiveBayes()]).fit(
-            tokeniser.transform(sample)
-        )
+        whole = stock.classifier(spark.read.parquet(f"{scratch}/warm-up"))
+        bayes = PipelineModel(whole.stages[1:])
 
         def peer(
             transform: Callable[[DataFrame], DataFrame], warm_rows: int, files: str = "*"
         ) -> float:
             def write(corpus: DataFrame) -> None:
-                result = transform(corpus)
-                kept = [name for name in result.columns if name in (*corpus.columns, "prediction")]
-                result.select(*kept).write.mode("overwrite").parquet(f"{scratch}/peer")
+                stock.write(transform(corpus), corpus, f"{scratch}/peer")
 
             write(spark.read.parquet(f"{scratch}/warm-up").sample(warm_rows / 1_000_000, 0))
             corpus = spark.read.parquet(f"{scratch}/corpus/{files}")
@@ -64,7 +53,7 @@ def benchmark(tweets: Path, *, rows: int = 5_000_000, spacy_model: str = "en_cor
             )
 
         rates = {
-            "Stock Spark": peer(lambda t: bayes.transform(tokeniser.transform(t)), 200_000),
+            "Stock Spark": peer(whole.transform, 200_000),
             "moodmap classify": ours("classify"),
             "moodmap run": ours("run"),
             _SPACY: _spacy_rate(scratch, spacy_model),

@@ -1,6 +1,7 @@
 """Run a function of `moodmap_udfs` over a DataFrame in Arrow batches."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -20,17 +21,41 @@ _LEAST_BUCKETS, _MOST_BUCKETS = 256, 4096
 _Model = TypeVar("_Model")
 
 
+@dataclass(frozen=True)
+class Pass:
+    """Fills `schema` from what `compute` makes of each batch, and otherwise from the batch."""
+
+    frame: DataFrame
+    compute: Compute
+    schema: StructType
+
+    @staticmethod
+    def adding(frame: DataFrame, compute: Compute, **columns: DataType) -> "Pass":
+        kept = [field for field in frame.schema if field.name.lower() not in columns]
+        return Pass(frame, compute, StructType(kept + _fields(columns)))
+
+    def result(self) -> DataFrame:
+        source, function, schema = self.undotted()
+        return source.mapInArrow(function, schema).toDF(*self.schema.names)
+
+    def undotted(self) -> tuple[DataFrame, Any, StructType]:
+        """PySpark's `mapInArrow` would take the dot in a column's name for a path into a struct."""
+        schema = StructType([StructField(_undotted(f.name), f.dataType) for f in self.schema])
+        function = partial(map_batches, compute=self.compute, schema=to_arrow_schema(schema))
+        return self.frame.toDF(*map(_undotted, self.frame.columns)), function, schema
+
+
 def with_computed(frame: DataFrame, compute: Compute, **columns: DataType) -> DataFrame:
     """Add `columns`, or replace those of the same name, with what `compute` returns."""
-    kept = [field for field in frame.schema if field.name.lower() not in columns]
-    return _mapped(frame, compute, kept + _fields(columns))
+    return Pass.adding(frame, compute, **columns).result()
 
 
 def select_computed(
     frame: DataFrame, compute: Compute, *kept: str, **columns: DataType
 ) -> DataFrame:
     """Return only the `kept` columns and the computed ones."""
-    return _mapped(frame, compute, [frame.schema[name] for name in kept] + _fields(columns))
+    fields = [frame.schema[name] for name in kept] + _fields(columns)
+    return Pass(frame, compute, StructType(fields)).result()
 
 
 def reduce_by_key(
@@ -67,15 +92,6 @@ def ship(spark: SparkSession, files: Files, unpack: Callable[[Files], _Model]) -
 
 def _fields(columns: dict[str, DataType]) -> list[StructField]:
     return [StructField(name, kind) for name, kind in columns.items()]
-
-
-def _mapped(frame: DataFrame, compute: Compute, fields: list[StructField]) -> DataFrame:
-    # PySpark's `mapInArrow` would take the dot in a column's name for a path into a struct.
-    undotted = [StructField(_undotted(f.name), f.dataType) for f in fields]
-    schema = StructType(undotted)
-    function: Any = partial(map_batches, compute=compute, schema=to_arrow_schema(schema))
-    mapped = frame.toDF(*map(_undotted, frame.columns)).mapInArrow(function, schema)
-    return mapped.toDF(*(field.name for field in fields))
 
 
 def _undotted(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import App, Parameter
 
 from moodmap.console import console
-from moodmap.errors import InputError, MoodmapError
+from moodmap.errors import MoodmapError
 from moodmap.options import (
     CollectOptions,
     DayOptions,
@@ -28,13 +28,14 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
     from moodmap.commands.job import NamedModel
-    from moodmap.ml.recipe import Recipe
 
 app = App(
     name="moodmap",
     help="What people feel, and about whom: emotions and named entities in tweets, on Spark.",
     default_parameter=Parameter(negative=(), show_env_var=False),
 )
+
+_TWEETS, _MODELS, _PAGE = "moodmap.commands.days", "moodmap.commands.models", "moodmap.report.page"
 
 Input = Annotated[
     str, Parameter(help="A file, folder, glob, or mongodb://host/database.collection.")
@@ -97,12 +98,12 @@ def run(
 
     Example: `moodmap run tweets.csv --out out`
     """
+    session = _session(spark, _TWEETS, _PAGE, light_on=input if ner.ner != "spark-nlp" else None)
     from moodmap.commands.days import run_day
     from moodmap.commands.tweets import Work, from_input
 
-    emotion = _model(model or _if_any(model_if_any, spark), spark)
-    work = Work(reading, emotion, ner, reporting, to_mongo, date)
-    (run_day if date else from_input)(_session(spark), input, locate(out), work)
+    work = Work(reading, _model(model or _if_any(model_if_any)), ner, reporting, to_mongo, date)
+    (run_day if date else from_input)(session, input, locate(out), work)
 
 
 @app.command(sort_key=2)
@@ -125,9 +126,10 @@ def ingest(
 
     Example: `moodmap ingest mongodb://localhost/twitter.tweets --out out`
     """
+    session = _session(spark, _TWEETS, light_on=input)
     from moodmap.commands.tweets import Work, from_input
 
-    from_input(_session(spark), input, locate(out), Work(reading))
+    from_input(session, input, locate(out), Work(reading))
 
 
 @app.command(sort_key=4)
@@ -144,10 +146,10 @@ def classify(
 
     Example: `moodmap classify tweets.parquet --out out`
     """
+    session = _session(spark, _TWEETS, light_on=input)
     from moodmap.commands.tweets import Work, from_input
 
-    emotion = _model(model, spark)
-    from_input(_session(spark), input, locate(out), Work(reading, emotion))
+    from_input(session, input, locate(out), Work(reading, _model(model)))
 
 
 @app.command(sort_key=5)
@@ -163,9 +165,10 @@ def entities(
 
     Example: `moodmap entities out`
     """
+    session = _session(spark, _TWEETS, light_on=folder if ner.ner != "spark-nlp" else None)
     from moodmap.commands.tweets import find_in_folder
 
-    find_in_folder(_session(spark), locate(folder), locate(out or folder), ner)
+    find_in_folder(session, locate(folder), locate(out or folder), ner)
 
 
 @app.command(sort_key=6)
@@ -182,10 +185,10 @@ def report(
 
     Example: `moodmap report out --no-examples`
     """
+    session, source = _session(spark, _TWEETS, _PAGE, light_on=folder), locate(folder)
     from moodmap.commands.days import has_days, report_on_days
     from moodmap.commands.tweets import report_on_folder
 
-    session, source = _session(spark), locate(folder)
     if has_days(source):
         report_on_days(session, source, locate(out) if out else None, days, reporting)
     else:
@@ -232,11 +235,12 @@ def train(
 
     Example: `moodmap train tweets.parquet --out model`
     """
+    session = _session(spark, _MODELS)
     from moodmap.commands.models import ModelJob
+    from moodmap.ml.recipe import read_recipe
 
-    chosen = _recipe(recipe, overrides, spark)
-    job = ModelJob(_session(spark), input, reading, labelling)
-    job.train(chosen, unlabelled, locate(out))
+    chosen = read_recipe(recipe, overrides)
+    ModelJob(session, input, reading, labelling).train(chosen, unlabelled, locate(out))
 
 
 @app.command(sort_key=8)
@@ -254,10 +258,10 @@ def evaluate(
 
     Example: `moodmap evaluate airline.csv --label-column airline_sentiment --out scores`
     """
+    session = _session(spark, _MODELS, light_on=input)
     from moodmap.commands.models import ModelJob
 
-    emotion = _model(model, spark)
-    ModelJob(_session(spark), input, reading, labelling).evaluate(emotion.model, locate(out))
+    ModelJob(session, input, reading, labelling).evaluate(_model(model).model, locate(out))
 
 
 @app.command(sort_key=8)
@@ -275,10 +279,11 @@ def promote(
 
     Example: `moodmap promote model labelled.csv --label-column label --to in-use`
     """
+    session = _session(spark, _MODELS, light_on=input)
     from moodmap.commands.models import ModelJob
 
-    new, in_use = _model(candidate, spark), _model(_if_any(to, spark), spark)
-    ModelJob(_session(spark), input, reading, labelling).promote(new.model, in_use.model, to)
+    new, in_use = _model(candidate), _model(_if_any(to))
+    ModelJob(session, input, reading, labelling).promote(new.model, in_use.model, to)
 
 
 @app.command(sort_key=9)
@@ -298,11 +303,12 @@ def compare(
 
     Example: `moodmap compare tweets.parquet --out comparison`
     """
+    session = _session(spark, _MODELS)
     from moodmap.commands.models import ModelJob
+    from moodmap.ml.recipe import read_recipe
 
-    chosen = _recipe(recipe, overrides, spark)
-    job = ModelJob(_session(spark), input, reading, labelling)
-    job.compare(chosen, unlabelled, locate(out))
+    chosen = read_recipe(recipe, overrides)
+    ModelJob(session, input, reading, labelling).compare(chosen, unlabelled, locate(out))
 
 
 @app.command(sort_key=10)
@@ -335,7 +341,8 @@ def train_ner(
             return pl.Series(dtype=pl.String)
         return sample_texts(_session(spark), tweets, reading, training.seed)
 
-    _reach(spark, *conll, out)
+    if any(":/" in path for path in (*conll, out)):
+        _session(spark)  # such paths are read through it
     train_tagger(conll, untagged, training, work, locate(out))
 
 
@@ -385,39 +392,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(f"moodmap: {describe_failure(error)}")
 
 
-def _session(options: SparkOptions) -> "SparkSession":
-    from moodmap.session import start_session
+def _session(options: SparkOptions, *modules: str, light_on: str | None = None) -> "SparkSession":
+    from moodmap.startup import session_for
 
-    if unclear := [setting for setting in options.conf if "=" not in setting]:
-        raise InputError(f"--conf {unclear[0]} has no value. Write KEY=VALUE.")
-    return start_session(dict(setting.split("=", 1) for setting in options.conf))
+    return session_for(options, *modules, light_on=light_on)
 
 
-def _model(path: str | None, spark: SparkOptions) -> "NamedModel":
+def _model(path: str | None) -> "NamedModel":
     from moodmap.commands.job import NamedModel
     from moodmap.ml.store import load_model
 
-    _reach(spark, path)
     return NamedModel(path or "bundled", load_model(path))
 
 
-def _recipe(name: str, overrides: RecipeOptions, spark: SparkOptions) -> "Recipe":
-    from moodmap.ml.recipe import read_recipe
-
-    _reach(spark, name)
-    return read_recipe(name, overrides)
-
-
-def _if_any(path: str | None, spark: SparkOptions) -> str | None:
+def _if_any(path: str | None) -> str | None:
     from moodmap.output import MODEL, results_in, settle
 
-    _reach(spark, path)
     if path:
         settle(locate(path), MODEL)
     return path if path and results_in(locate(path)) else None
-
-
-def _reach(spark: SparkOptions, *paths: str | None) -> None:
-    """Local files are checked before Spark starts, but others are read through it."""
-    if any(path and ":/" in path for path in paths):
-        _session(spark)

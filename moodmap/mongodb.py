@@ -9,13 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
-from pymongo import MongoClient
-from pymongo.collection import Collection
-from pymongo.errors import PyMongoError
-
 from moodmap.errors import InputError
 
 if TYPE_CHECKING:
+    from pymongo.collection import Collection
     from pyspark.sql import SparkSession
 
 _REDACTION = "spark.sql.redaction.options.regex"
@@ -68,7 +65,10 @@ class Address:
         return {"connection.uri": self.uri, **names}
 
     @contextmanager
-    def opened(self) -> Iterator[Collection]:
+    def opened(self) -> Iterator["Collection"]:
+        from pymongo import MongoClient  # most runs never need it
+        from pymongo.errors import PyMongoError
+
         try:
             client: MongoClient
             with MongoClient(

@@ -47,11 +47,25 @@ _LOCAL_DEFAULTS = {
     # Batch work wants throughput, not short pauses.
     "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
     "spark.ui.enabled": "false",
+    "spark.log.level": "WARN",  # otherwise each message is built, and only then dropped
     # Past this many paths Spark lists them with a task each, which one machine gains nothing by.
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000000",
     "spark.sql.shuffle.partitions": "64",
 }
-_LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+# A few thousand tweets never repay compiling code for them, or planning a query anew as it runs.
+_FOR_FEW_TWEETS = {
+    "spark.driver.extraJavaOptions": "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+}
+_ON_ONE_MACHINE = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.python.daemon.module": "moodmap.daemon",
+}
 
 
 @cache
@@ -62,13 +76,14 @@ def spark_log() -> Path:
     return Path(name)
 
 
-def start_session(overrides: Mapping[str, str]) -> SparkSession:
+def start_session(overrides: Mapping[str, str], *, is_small: bool = False) -> SparkSession:
     if active := SparkSession.getActiveSession():
         return active
+    for_size = _FOR_FEW_TWEETS if is_small else {}
     if "PYSPARK_GATEWAY_PORT" in os.environ:
-        conf = _join_submitted_jvm(overrides)
+        conf = _join_submitted_jvm(for_size, overrides)
     else:
-        conf = _launch_jvm(overrides)
+        conf = _launch_jvm({**for_size, **overrides})
     return SparkSession.builder.config(conf=conf).getOrCreate()
 
 
@@ -142,7 +157,7 @@ def _launch_jvm(overrides: Mapping[str, str]) -> SparkConf:
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     settings = {**_DEFAULTS, **_LOCAL_DEFAULTS, **overrides}
     if settings["spark.master"].startswith("local"):
-        settings = _LOOPBACK | settings
+        settings = _ON_ONE_MACHINE | settings
     conf = SparkConf().setAll(list(settings.items()))
     with spark_log().open("ab") as log:
         try:
@@ -153,7 +168,7 @@ def _launch_jvm(overrides: Mapping[str, str]) -> SparkConf:
     return conf
 
 
-def _join_submitted_jvm(overrides: Mapping[str, str]) -> SparkConf:
+def _join_submitted_jvm(defaults: Mapping[str, str], overrides: Mapping[str, str]) -> SparkConf:
     SparkContext._ensure_initialized()
     java = jvm().java
     if not java.lang.System.getProperty("log4j.configurationFile"):
@@ -167,6 +182,6 @@ def _join_submitted_jvm(overrides: Mapping[str, str]) -> SparkConf:
         # Spark's Maven resolver keeps the stream that it started with.
         getattr(jvm().org.apache.spark.deploy.SparkSubmitUtils, "printStream_$eq")(log)
     conf = SparkConf()
-    for key, value in _DEFAULTS.items():
+    for key, value in {**_DEFAULTS, **defaults}.items():
         conf.setIfMissing(key, value)
     return conf.setAll(list(overrides.items()))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -21,17 +21,7 @@ def stamp_of(*parts: object) -> str:
 
 def content_of(folder: Location, names: Iterable[str]) -> str:
     """Digest the names and sizes of the files in some entries. Moving them changes neither."""
-    return digest([file for name in names for file in _files(folder, name)])
-
-
-def _files(folder: Location, path: str) -> Iterator[tuple[str, int]]:
-    """Empty folders come and go in an object store, and do not count."""
-    entry = folder / path
-    if entry.is_folder():
-        for name in entry.names():
-            yield from _files(folder, f"{path}/{name}")
-    elif entry.exists():
-        yield path, entry.size()
+    return digest([(path, (folder / path).size()) for path in folder.files_in(names)])
 
 
 @cache

@@ -1,9 +1,9 @@
 """Words that say little: Spark ML's lists, and a model-written one for Chinese, which it lacks."""
 
 from pyspark.errors import IllegalArgumentException
-from pyspark.ml.feature import StopWordsRemover
 
 from moodmap.errors import InputError
+from moodmap.session import jvm
 
 _CHINESE = """
     的 了 着 过 地 得 是 在 和 与 及 或 也 都 就 还 又 再 才 把 被 给 对 从 到 为 以 于 之 而 个
@@ -17,6 +17,8 @@ def stop_words(language: str) -> list[str]:
     if language == "chinese":
         return _CHINESE.split()
     try:
-        return StopWordsRemover.loadDefaultStopWords(language)
+        # Not through `pyspark.ml`, whose import would add half a second to every report.
+        words = jvm().org.apache.spark.ml.feature.StopWordsRemover.loadDefaultStopWords(language)
     except IllegalArgumentException as error:
         raise InputError(f"There are no stop words for {language!r}. Try english.") from error
+    return list(words)

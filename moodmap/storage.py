@@ -68,16 +68,17 @@ class Location(ABC):
     def delete(self) -> None:
         """Delete a file or a whole folder, if it is there."""
 
-    def read_all(self, names: Iterable[str]) -> dict[str, bytes]:
-        """Read those of the named files and folders that are there, by their relative paths."""
-        files: dict[str, bytes] = {}
+    def files_in(self, names: Iterable[str]) -> Iterator[str]:
+        """List the files of those named files and folders that are there, by relative paths."""
         for name in names:
             entry = self / name
             if entry.is_folder():
-                files |= self.read_all(f"{name}/{inner}" for inner in entry.names())
+                yield from self.files_in(f"{name}/{inner}" for inner in entry.names())
             elif entry.exists():
-                files[name] = entry.read()
-        return files
+                yield name
+
+    def read_all(self, names: Iterable[str]) -> dict[str, bytes]:
+        return {path: (self / path).read() for path in self.files_in(names)}
 
 
 def locate(path: str | Path) -> Location:

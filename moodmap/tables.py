@@ -30,14 +30,18 @@ def plain_name(name: str) -> str:
 
 def find_table(content: str, is_header: HeaderTest) -> Table | None:
     """Find the separator, and the row that `is_header` likes best."""
-    return best_table(
+    return _best_table(
         table
         for separator in SEPARATORS
-        for table in tables_in(rows_by(content, separator), is_header, separator)
+        for table in _tables_in(rows_by(content, separator), is_header, separator)
     )
 
 
-def tables_in(rows: list[list[str]], is_header: HeaderTest, separator: str = "") -> list[Table]:
+def table_in(rows: list[list[str]], is_header: HeaderTest) -> Table | None:
+    return _best_table(_tables_in(rows, is_header))
+
+
+def _tables_in(rows: list[list[str]], is_header: HeaderTest, separator: str = "") -> list[Table]:
     return [
         Table(separator, rows[:number], [name.strip() for name in row], rows[number + 1 :], score)
         for number, row in enumerate(rows[:TITLE_ROWS])
@@ -45,7 +49,7 @@ def tables_in(rows: list[list[str]], is_header: HeaderTest, separator: str = "")
     ]
 
 
-def best_table(tables: Iterable[Table]) -> Table | None:
+def _best_table(tables: Iterable[Table]) -> Table | None:
     def flaws(table: Table) -> tuple[int, ...]:
         # A title such as "Tweet" can pass for a header, but fills only one cell.
         is_lone = sum(map(bool, table.header)) < 2

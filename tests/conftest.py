@@ -29,13 +29,9 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.fixture(scope="session")
 def spark():
+    # Subprocesses on spark-nlp, training, and the long suites cover the settings for large inputs.
     return start_session(
-        {
-            "spark.master": "local[2]",
-            "spark.sql.shuffle.partitions": "2",
-            # Tests are too short to repay the optimising compiler.
-            "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:TieredStopAtLevel=1",
-        }
+        {"spark.master": "local[2]", "spark.sql.shuffle.partitions": "2"}, is_small=True
     )
 
 

@@ -14,10 +14,9 @@ from pyspark.sql import DataFrame, SparkSession
 from moodmap.analysis.corpus import Corpus
 from moodmap.analysis.stances import for_and_against
 from moodmap.analysis.tables import analysis_of
-from moodmap.columns import count_by
 from moodmap.console import console
 from moodmap.entities.finding import Finder
-from moodmap.ml.classification import classify
+from moodmap.ml.classification import emotion_pass
 from moodmap.ml.store import measures_of
 from moodmap.ml.symbols import top_symbols
 from moodmap.options import ReportOptions
@@ -33,7 +32,7 @@ from moodmap.output import (
     to_json,
     write_files,
 )
-from moodmap.parquet import stored
+from moodmap.parquet import store_tweets, stored
 from moodmap.progress import Stopwatch
 from moodmap.report.findings import as_text, findings
 from moodmap.report.looks import looks_of
@@ -97,8 +96,11 @@ class Job:
     def tag(self, tweets: DataFrame, finder: Finder) -> None:
         finder.prepare(self.staging)
         with self.stopwatch.stage("entities", "Finding entities"):
-            tagged = finder.annotate(tweets, progress=self.staging / PROGRESS)
-            stored(tagged, self.staging / "tweets")
+            if finder.shares_a_pass:
+                store_tweets(finder.one_pass(tweets), self.staging / "tweets")
+            else:
+                tagged = finder.annotate(tweets, progress=self.staging / PROGRESS)
+                stored(tagged, self.staging / "tweets")
         self.run["models"]["entities"] = finder.description
 
     def seal_tweets(self, stamp: str) -> None:
@@ -156,19 +158,18 @@ class Job:
         translator: Translator | None = None,
     ) -> None:
         ingested = source.ingested
-        tweets, stage = ingested.tweets, ("write", "Writing tweets")
+        tweets, stage, annotating = ingested.tweets, ("write", "Writing tweets"), None
         if emotion and finder:
-            tweets, stage = finder.annotate(tweets, emotion.model), ("annotate", "Annotating")
+            annotating, stage = finder.one_pass(tweets, emotion.model), ("annotate", "Annotating")
             self.run["models"]["entities"] = finder.description
         elif emotion:
-            tweets, stage = classify(tweets, emotion.model), ("classify", "Classifying")
+            annotating, stage = emotion_pass(tweets, emotion.model), ("classify", "Classifying")
         elif translator:
             tweets, stage = with_translations(tweets, translator), ("translate", "Translating")
             self.run["models"]["translation"] = asdict(translator)
         with self.stopwatch.stage(*stage):
-            tweets = stored(tweets, target)
-            counts = count_by(tweets, "emotion") if emotion else {}
-            kept = sum(counts.values()) if emotion else tweets.count()
+            counts = store_tweets(annotating, target) if annotating else {}
+            kept = sum(counts.values()) if annotating else stored(tweets, target).count()
             rejected = ingested.rejected if kept < ingested.read else ingested.rejected.limit(0)
             rejected = stored(rejected, self.staging / "rejected")
             self.run["rows"] = ingested.account(kept, rejected, may_be_empty=source.may_be_empty)

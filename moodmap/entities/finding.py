@@ -2,16 +2,16 @@
 
 import json
 from functools import partial
+from typing import TYPE_CHECKING
 
-from pyspark.ml import PipelineModel
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import LongType
 
-from moodmap.arrow import ship, with_computed
+from moodmap.arrow import Pass, ship, with_computed
 from moodmap.columns import ENTITIES, require_text
 from moodmap.entities.aliases import read_aliases
 from moodmap.entities.engines import for_languages, load_engine
-from moodmap.ml.classification import COLUMNS, shipped, with_emotions
+from moodmap.ml.classification import COLUMNS, emotion_pass, shipped
 from moodmap.ml.store import ModelSource, load_model
 from moodmap.options import NerOptions
 from moodmap.stamps import digest
@@ -22,6 +22,9 @@ from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.tagger import Tagger
 from moodmap_udfs.model import Model
 from moodmap_udfs.wordings import add_wordings
+
+if TYPE_CHECKING:
+    from pyspark.ml import PipelineModel
 
 
 def find_entities(tweets: DataFrame, **options: str | None) -> DataFrame:
@@ -74,7 +77,7 @@ class Finder:
             "aliases": digest(sorted(aliases.table.rows(), key=repr)),
         }
 
-    def prepare(self, shared: Location | None = None) -> PipelineModel | None:
+    def prepare(self, shared: Location | None = None) -> "PipelineModel | None":
         """Load Spark NLP's model. `shared` is a folder that every executor can read."""
         if not self.shares_a_pass and self._pipeline is None:
             self._pipeline = self._source.load(self._spark, shared)
@@ -90,16 +93,20 @@ class Finder:
         if pipeline := self.prepare():
             from moodmap.entities.spark_nlp import with_entities
 
-            classified = with_emotions(tweets, model) if model else tweets
+            classified = emotion_pass(tweets, model).result() if model else tweets
             tagged = with_entities(classified, pipeline, self._aliases, progress)
             return with_computed(tagged, add_wordings, wording=LongType())
+        return self.one_pass(tweets, model).result()
+
+    def one_pass(self, tweets: DataFrame, model: Model | None = None) -> Pass:
+        """For an engine that `shares_a_pass`."""
         compute = partial(
             annotating.annotate,
             model=shipped(tweets.sparkSession, model) if model else None,
             tagging=annotating.Tagging(self._engine, self._aliases),
         )
         emotion = COLUMNS if model else {}
-        return with_computed(tweets, compute, **emotion, entities=ENTITIES, wording=LongType())
+        return Pass.adding(tweets, compute, **emotion, entities=ENTITIES, wording=LongType())
 
 
 def _options(given: dict) -> NerOptions:

@@ -5,7 +5,7 @@ from functools import partial
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import FloatType, StringType
 
-from moodmap.arrow import ship, with_computed
+from moodmap.arrow import Pass, ship
 from moodmap.columns import require_text
 from moodmap.ml.store import ModelSource, load_model
 from moodmap_udfs.annotate import annotate
@@ -26,12 +26,12 @@ def classify(tweets: DataFrame, model: ModelSource = None) -> DataFrame:
     They are null for a tweet in a language that the model does not know.
     """
     require_text(tweets)
-    return with_emotions(tweets, load_model(model))
+    return emotion_pass(tweets, load_model(model)).result()
 
 
-def with_emotions(tweets: DataFrame, model: Model, *, by_side: bool = False) -> DataFrame:
+def emotion_pass(tweets: DataFrame, model: Model, *, by_side: bool = False) -> Pass:
     compute = partial(annotate, model=shipped(tweets.sparkSession, model), by_side=by_side)
-    return with_computed(tweets, compute, **COLUMNS)
+    return Pass.adding(tweets, compute, **COLUMNS)
 
 
 def shipped(spark: SparkSession, model: Model) -> Parcel[Model]:

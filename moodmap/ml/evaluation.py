@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from moodmap.columns import looked_up
 from moodmap.errors import InputError
 from moodmap.labels import Hashtags, read_hashtags
-from moodmap.ml.classification import with_emotions
+from moodmap.ml.classification import emotion_pass
 from moodmap.ml.examples import TEST, make_examples
 from moodmap.ml.metrics import measure
 from moodmap.ml.store import ModelSource, load_model
@@ -75,7 +75,8 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
     index_of = {label: [*wanted, *others].index(answer) for label, answer in answers.items()}
     cores = examples.sparkSession.sparkContext.defaultParallelism
     predictions = (
-        with_emotions(examples.repartition(cores), model, by_side=by_side)
+        emotion_pass(examples.repartition(cores), model, by_side=by_side)
+        .result()
         .where(F.col("emotion").isNotNull())
         .withColumn("prediction", looked_up(F.lower("emotion"), index_of))
     )

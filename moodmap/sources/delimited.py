@@ -13,7 +13,7 @@ from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.catalogue import Catalogue
 from moodmap.sources.fields import choose_fields
-from moodmap.sources.headers import Header, header_test
+from moodmap.sources.headers import Header, find_header, header_test
 from moodmap.sources.heads import File, Head
 from moodmap.sources.selection import select_fields
 from moodmap.sources.streams import parse_streams
@@ -105,8 +105,7 @@ def _cells(rows: list[list[str]]) -> int:
 
 def _table(head: Head, options: ReadOptions) -> Table | None:
     """A post can look like a header, so a file that is not named as a table must also be one."""
-    tables = (find_table(_start(head), header_test(options, loosely)) for loosely in (False, True))
-    table = next(filter(None, tables), None)
+    table = find_header(partial(find_table, _start(head)), options)
     if table is None or options.text_column or head.file.suffix in (".csv", ".tsv"):
         return table
     if not table.titles and header_test(options, loosely=False)(table.header):

@@ -1,13 +1,13 @@
 """A table's header, and the columns that are read under it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.catalogue import Catalogue
 from moodmap.sources.fields import OTHER_NAMES, Fields, choose_fields, is_text_name
-from moodmap.tables import HeaderTest, plain_name
+from moodmap.tables import HeaderTest, Table, plain_name
 from moodmap_udfs.files.rows import Columns
 
 _LONGEST_NAME = 200
@@ -46,6 +46,11 @@ class Header:
     @property
     def names(self) -> list[str]:
         return [self.columns.header[place] for place in self.columns.wanted]
+
+
+def find_header(find: Callable[[HeaderTest], Table | None], options: ReadOptions) -> Table | None:
+    """Look for a usual name of the text, and only then for one that merely ends like it."""
+    return find(header_test(options, loosely=False)) or find(header_test(options, loosely=True))
 
 
 def header_test(options: ReadOptions, loosely: bool) -> HeaderTest:

@@ -1,10 +1,9 @@
 """A MongoDB collection, through the official Spark connector."""
 
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bson import json_util
-from pymongo.collection import Collection
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -16,6 +15,9 @@ from moodmap.sources.fields import choose_fields
 from moodmap.sources.filters import Filters
 from moodmap.sources.pushdown import Condition, conditions
 from moodmap.sources.selection import FAULT, ROW, SOURCE, select_fields, string_schema
+
+if TYPE_CHECKING:
+    from pymongo.collection import Collection
 
 _SAMPLE = 1000
 _TYPES = {str: "string", datetime: "date", int: "number", bool: "bool"}
@@ -57,7 +59,7 @@ def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> Data
     return select_fields(records.withColumns(described), fields, is_json=True)
 
 
-def _has_one_type_of_id(collection: Collection) -> bool:
+def _has_one_type_of_id(collection: "Collection") -> bool:
     first, last = (collection.find_one({}, ["_id"], sort=[("_id", order)]) for order in (1, -1))
     kinds = (type((each or {}).get("_id")) for each in (first, last))
     return len({int if issubclass(kind, int | float) else kind for kind in kinds}) == 1

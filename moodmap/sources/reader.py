@@ -20,6 +20,7 @@ from moodmap.sources.accounts import Ingested
 from moodmap.sources.duplicates import IS_DUPLICATE, SHARES_ID
 from moodmap.sources.fields import CANONICAL
 from moodmap.sources.filters import Filters
+from moodmap.sources.heads import File
 from moodmap.sources.mongodb import read_mongodb
 from moodmap.sources.parquet import read_parquet
 from moodmap.sources.selection import FAULT, ROW, SOURCE
@@ -43,13 +44,16 @@ class Input:
     @cached_property
     def ingested(self) -> Ingested:
         with self.stopwatch.stage("read", "Reading and checking ids"):
-            return ingest(self.spark, self.path, self.options)
+            return ingest(self.spark, self.path, self.options, self.listed)
+
+    @cached_property
+    def listed(self) -> list[File]:
+        return _listed(self.spark, self.path)
 
     def stamp(self) -> str:
         """Give what changes if the input does. A collection has to be read to tell."""
-        if not is_mongodb(self.path):
-            listed = files.list_files(self.spark, self.path)
-            return digest([(str(file), file.location.version()) for file in listed])
+        if self.listed:
+            return digest([(str(file), file.location.version()) for file in self.listed])
         rows = self.ingested.unfiltered
         hashes = F.xxhash64(F.to_json(F.struct("*"))).cast("decimal(20, 0)")
         return digest(rows.agg(F.sum(hashes)).collect())
@@ -65,20 +69,28 @@ def read_tweets(spark: SparkSession, source: str, **options: Any) -> DataFrame:
     return ingested.tweets
 
 
-def ingest(spark: SparkSession, source: str, options: ReadOptions) -> Ingested:
+def ingest(
+    spark: SparkSession, source: str, options: ReadOptions, listed: list[File] | None = None
+) -> Ingested:
+    filters, listed = Filters.of(options), listed or _listed(spark, source)
     try:
-        return _ingested(spark, source, options)
+        return _ingested(source, _rows(spark, source, listed, options), filters, options)
     except Py4JJavaError as error:
         # Spark does not say which file it could not unpack.
-        if not is_mongodb(source) and _UNPACKING.search(str(error)):
-            for file in files.list_files(spark, source):
+        if _UNPACKING.search(str(error)):
+            for file in listed:
                 file.check_whole()
         raise
 
 
-def _ingested(spark: SparkSession, source: str, options: ReadOptions) -> Ingested:
-    filters = Filters.of(options)
-    unfiltered = rows = _rows(spark, source, options)
+def _listed(spark: SparkSession, source: str) -> list[File]:
+    return [] if is_mongodb(source) else files.list_files(spark, source)
+
+
+def _ingested(
+    source: str, unfiltered: DataFrame, filters: Filters, options: ReadOptions
+) -> Ingested:
+    rows = unfiltered
     if filters:
         # A row that cannot be parsed may be inside the filters. A notice never is.
         fault = F.col(FAULT)
@@ -101,10 +113,10 @@ def _ingested(spark: SparkSession, source: str, options: ReadOptions) -> Ingeste
     )
 
 
-def _rows(spark: SparkSession, source: str, options: ReadOptions) -> DataFrame:
+def _rows(spark: SparkSession, source: str, listed: list[File], options: ReadOptions) -> DataFrame:
     if is_mongodb(source):
         rows = read_mongodb(spark, source, options)
-    elif files.is_parquet(listed := files.list_files(spark, source)):
+    elif files.is_parquet(listed):
         rows = read_parquet(spark, source, listed, options)
         if "written_time" not in rows.columns:
             return duplicates.with_ids(rows, is_columnar=True)

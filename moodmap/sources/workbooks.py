@@ -15,11 +15,11 @@ from python_calamine import CalamineError
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.catalogue import Catalogue
-from moodmap.sources.headers import Header, header_test
+from moodmap.sources.headers import Header, find_header
 from moodmap.sources.heads import File, Head
 from moodmap.sources.selection import select_fields
 from moodmap.sources.streams import parse_streams
-from moodmap.tables import best_table, tables_in
+from moodmap.tables import table_in
 from moodmap_udfs.files import TITLE_ROWS
 from moodmap_udfs.files.workbooks import sheet_records, sheets_of
 
@@ -41,8 +41,7 @@ class SheetLayout:
     def of(head: Head, options: ReadOptions) -> list["SheetLayout"]:
         layouts, skipped = [], {}
         for name, rows in _first_rows(head.file).items():
-            tests = (header_test(options, loosely) for loosely in (False, True))
-            if table := next(filter(None, (best_table(tables_in(rows, t)) for t in tests)), None):
+            if table := find_header(partial(table_in, rows), options):
                 names = list(itertools.dropwhile(lambda cell: not cell, table.header[::-1]))[::-1]
                 header = Header.of(names, options, f"{head.file}, sheet {name},", added=[_SHEET])
                 layouts.append(SheetLayout(header))

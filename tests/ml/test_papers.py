@@ -79,13 +79,13 @@ def test_reviews_by_word_vectors(trained):
 
 
 def test_the_joint_model_reports_each_classifier_and_the_merge(trained, lexicon, frame, reviews):
-    tried = {"merge": ["fitted", "paper", "mean"], "svm": [1], "cnn_svm": [1]}
+    tried = {"merge": ["fitted", "paper"], "svm": [1], "cnn_svm": [1]}
     cnn = {"size": 16, "filters": 16, "epochs": 25}
     more = frame(reviews.select(text="我觉得" + pl.col("text")))
     metrics = trained(
         "weibo-joint", more, lexicon=[lexicon], classifiers=tried, cnn=cnn, iterations=4
     )
-    assert [each["classifier"] for each in metrics["candidates"]] == ["merge"] * 3 + [
+    assert [each["classifier"] for each in metrics["candidates"]] == ["merge"] * 2 + [
         "svm",
         "cnn_svm",
     ]

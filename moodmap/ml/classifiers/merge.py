@@ -13,16 +13,15 @@ from moodmap_udfs.scorers import Scorer
 from moodmap_udfs.scorers.merge import Merge
 
 TITLE = "Merge"
-Setting = Literal["paper", "fitted", "mean"]
+Setting = Literal["paper", "fitted"]
 
 _HELD_BACK = 4  # one family in so many, to fit a table on
 
 
 def fit(lesson: Lesson, setting: Setting) -> Fitted:
     first, second = _members(lesson)
-    tables = {"paper": _paper_table, "fitted": _fitted_table, "mean": lambda _: None}
-    merged = Merge(first.scorer, second.scorer, tables[setting](lesson))
-    return Fitted(merged, curves=first.curves | second.curves)
+    table = _paper_table(lesson) if setting == "paper" else _fitted_table(lesson)
+    return Fitted(Merge(first.scorer, second.scorer, table), curves=first.curves | second.curves)
 
 
 def _members(lesson: Lesson) -> list[Fitted]:

@@ -1,4 +1,4 @@
-"""Two classifiers as one: the mean of their scores, or what a table makes of their answers."""
+"""Two classifiers as one. A table makes one answer of their two; their mean says how sure."""
 
 import json
 from collections.abc import Sequence
@@ -16,16 +16,15 @@ _LEAD = 0.01
 class Merge:
     first: Scorer
     second: Scorer
-    table: Sequence[Sequence[int]] | None  # the answer, by the first's and then the second's
+    table: Sequence[Sequence[int]]  # the answer, by the first's and then the second's
     kind = "merge"
 
     def scores(self, reading: Reading) -> np.ndarray:
         first, second = self.first.scores(reading), self.second.scores(reading)
         scores = (first + second) / 2
-        if self.table is not None:
-            chosen = np.array(self.table)[first.argmax(axis=1), second.argmax(axis=1)]
-            overruled = np.flatnonzero(chosen != scores.argmax(axis=1))
-            scores[overruled, chosen[overruled]] = scores[overruled].max(axis=1) + _LEAD
+        chosen = np.array(self.table)[first.argmax(axis=1), second.argmax(axis=1)]
+        overruled = np.flatnonzero(chosen != scores.argmax(axis=1))
+        scores[overruled, chosen[overruled]] = scores[overruled].max(axis=1) + _LEAD
         return scores
 
     def files(self) -> Files:
