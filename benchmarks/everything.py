@@ -74,7 +74,7 @@ class Bench:
             theirs = self._stock(corpus)
             for name, *rest in (["classify", corpus], ["entities", out], ["report", out]):
                 show(
-                    name,
+                    str(name),
                     size,
                     seconds(partial(moodmap, name, *rest, "--out", out)),
                     "stock",
@@ -114,7 +114,7 @@ class Bench:
                 theirs = self._stock(corpus)
                 for model in named:
                     took = self._time("classify", corpus, "--model", model)
-                    show(f"classify, {Path(model).name}", size, took, "stock", theirs)
+                    show(f"classify, {Path(str(model)).name}", size, took, "stock", theirs)
 
     def _corpus(self, size: int, source: Path | None = None) -> Path:
         source = source or self.data / "tweets/hashtag_removed.parquet"

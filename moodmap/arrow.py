@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import DataType, StructField, StructType
 
+from moodmap.session import prepare_workers
 from moodmap_udfs.batches import Compute, Parcel, digest_of, map_batches
 from moodmap_udfs.buckets import gather, scatter
 from moodmap_udfs.scorers import Files
@@ -40,6 +41,7 @@ class Pass:
 
     def undotted(self) -> tuple[DataFrame, Any, StructType]:
         """PySpark's `mapInArrow` would take the dot in a column's name for a path into a struct."""
+        prepare_workers(self.frame.sparkSession)
         schema = StructType([StructField(_undotted(f.name), f.dataType) for f in self.schema])
         function = partial(map_batches, compute=self.compute, schema=to_arrow_schema(schema))
         return self.frame.toDF(*map(_undotted, self.frame.columns)), function, schema
@@ -70,6 +72,7 @@ def reduce_by_key(
 
     `condense` may shrink the tables of many batches before they are shuffled.
     """
+    prepare_workers(frame.sparkSession)
     cores = frame.sparkSession.sparkContext.defaultParallelism
     buckets = min(max(_LEAST_BUCKETS, 2 * cores), _MOST_BUCKETS)
     schema = StructType(_fields(columns))

@@ -87,6 +87,15 @@ def start_session(overrides: Mapping[str, str], *, is_small: bool = False) -> Sp
     return SparkSession.builder.config(conf=conf).getOrCreate()
 
 
+def prepare_workers(spark: SparkSession) -> None:
+    """Give a caller's own session the Python workers that ours have, where it has not chosen."""
+    context = spark.sparkContext
+    for name, value in _WORKER_ENVIRONMENT.items():
+        context.environment.setdefault(name, value)
+    if str(context.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+        context.pythonExec = sys.executable  # Spark would take the first `python3` on the path
+
+
 def jvm() -> Any:
     """The running JVM's packages and classes."""
     if SparkContext._jvm is None:

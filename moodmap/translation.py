@@ -1,5 +1,7 @@
 """Translate tweets on the executors, with a Hugging Face model. Needs the `neural` extra."""
 
+import re
+
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StringType
 
@@ -36,7 +38,10 @@ def translator_for(options: TranslationOptions) -> Translator:
     elif model.config.model_type == "t5":
         sources, targets = ["en"], list(T5_LANGUAGES)[1:]
     elif getattr(tokenizer, "target_lang", None):
-        sources, targets = [tokenizer.source_lang], [tokenizer.target_lang]
+        # Some Marian models give three-letter codes, which tweets do not use. Their names do.
+        named = re.search(r"opus-mt-(\w\w)-(\w\w)/?$", name)
+        pair = named.groups() if named else (tokenizer.source_lang, tokenizer.target_lang)
+        sources, targets = ([code] for code in pair)
     else:
         raise ModelError(f"{name} does not say its languages. Give an M2M100, Marian or T5 model.")
     for given, known, flag in (

@@ -1,6 +1,8 @@
 import itertools
 import os
 import random
+import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -13,7 +15,7 @@ import pyarrow as pa
 import pymongo
 import pytest
 
-from moodmap.cli import main
+from moodmap.cli import app, main
 from moodmap.entities.aliases import read_aliases
 from moodmap.entities.store import load_tagger
 from moodmap.session import start_session
@@ -64,6 +66,27 @@ def posts():
     ]
     random.Random(0).shuffle(rows)
     return pl.DataFrame(rows).with_columns(text=pl.col("plain") + " " + pl.col("tag"))
+
+
+@pytest.fixture(scope="session")
+def reviews():
+    """Chinese posts whose last words give their label away."""
+    opinions_of = {
+        "positive": ["很干净", "非常舒服", "挺漂亮"],
+        "negative": ["很脏", "非常糟糕", "不干净"],
+        "neutral": ["在二楼", "有编号"],
+    }
+    parts = [
+        ["今天", "昨晚", "这次", "上周"],
+        ["北京", "武汉", "上海"],
+        ["房间", "大厅", "餐厅", "浴室"],
+    ]
+    rows = [
+        (f"{when}{city}的{room}{opinion}", label)
+        for label, opinions in opinions_of.items()
+        for when, city, room, opinion in itertools.product(*parts, opinions)
+    ]
+    return pl.DataFrame(rows, ["text", "label"], orient="row")
 
 
 @pytest.fixture(scope="session")
@@ -175,3 +198,16 @@ def tiny_bert():
         return folder
 
     return save
+
+
+@pytest.fixture(scope="session")
+def documented():
+    """The words of each example of a command, from the README, the manual and every `--help`."""
+    pages = (page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
+    blocks = (block for page in pages for block in re.findall(r"```sh\n(.*?)```", page, re.S))
+    lines = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
+    for name in (name for name in app if not name.startswith("-")):
+        [example] = re.findall("Example: `(.*)`", app[name].default_command.__doc__)
+        lines.append(example)
+    examples = (shlex.split(line, comments=True) for line in lines if line.startswith("moodmap "))
+    return list(dict.fromkeys(tuple(words[1:]) for words in examples))

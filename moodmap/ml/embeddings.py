@@ -26,7 +26,7 @@ def embedded_table(course: Course, texts: DataFrame, counts: DataFrame) -> Table
         seed=course.recipe.seed,
         inputCol="words",
     ).fit(materialised(course.words(texts)))
-    known = collected(word2vec.getVectors().withColumn("vector", vector_to_array("vector")))
+    known = collected(word2vec.getVectors().withColumn("vector", vector_to_array(F.col("vector"))))
     word_slots, vectors = slots_and_vectors(known["word"], np.array(known["vector"].to_list()))
     columns, scale = chosen_features(course, counts, None)
     slots, features, words = np.intersect1d(course.counts[1][columns], word_slots, True, True)

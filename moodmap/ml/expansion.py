@@ -1,4 +1,4 @@
-"""Find new polar words in unlabelled text, as Cao et al. 2015 do.
+"""Find new polar words in unlabelled text, as Cao et al. do.
 
 A candidate is a word, or two in a row. It must have a likely part of speech, be frequent, hold
 together (mutual information), and stand free of its neighbours (context entropy). Its polarity is
@@ -37,7 +37,7 @@ def new_words(tokens: Tokens, lexicon: Lexicon, language: str) -> dict[str, floa
             pl.col(name).shift(-step)
         )
 
-    word, common = pl.col("word"), ["tweet", "side", at("word", -1).alias("before")]
+    word, common = pl.col("word"), [pl.col("tweet", "side"), at("word", -1).alias("before")]
     singles = text.select(
         *common,
         "word",

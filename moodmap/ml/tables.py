@@ -85,7 +85,7 @@ def _chi_squared(counts: DataFrame) -> np.ndarray:
 
 
 def _contrast(counts: DataFrame, *, smoothing: float) -> np.ndarray:
-    """How far apart a feature's log-shares of the labels are (Wang and Manning 2012)."""
+    """How far apart a feature's log-shares of the labels are."""
     by_label = counts.groupBy("label").agg(Summarizer.numNonZeros(F.col("features"))).collect()
     tweets = np.array([vector.toArray() for _, vector in by_label]) + smoothing
     return np.ptp(np.log(tweets / tweets.sum(axis=1, keepdims=True)), axis=0) + 0.05

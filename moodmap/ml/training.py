@@ -35,6 +35,7 @@ from moodmap.output import to_json
 from moodmap.resources import require
 from moodmap.session import materialised
 from moodmap_udfs.examples import Reader, describe
+from moodmap_udfs.language import is_chinese
 from moodmap_udfs.model import Model
 
 _MOST_UNLABELLED = 200_000
@@ -63,6 +64,8 @@ class Trainer:
             raise InputError("Give --hashtags or --label-column, not both.")
         if recipe.test_share and (labelling.split_column or labelling.fold_column):
             raise InputError("Give --test-share or a column of folds, not both.")
+        if is_chinese(recipe.languages) and recipe.tokeniser == "tweets" and labelling.label_column:
+            recipe = recipe.changed({"tokeniser": "chinese"})  # or each clause would be one word
         for package in _packages_for(recipe):
             require(package, "This recipe")
         self.recipe, self.labelling = recipe, labelling
@@ -81,7 +84,8 @@ class Trainer:
         if examples.foreign > examples.counts.total() / 2:
             raise InputError(
                 f"Most labelled tweets are not in {', '.join(recipe.languages)}, so the model "
-                "would refuse their like. Name their language with --language."
+                "would refuse their like. Name their language with --language, or for Chinese give "
+                "--recipe reviews."
             )
         if examples.is_split and not {TRAIN, TEST} <= set(examples.folds):
             raise InputError(
@@ -184,7 +188,7 @@ def _packages_for(recipe: Recipe) -> list[str]:
         *(each for name in recipe.classifiers for each in getattr(classifier(name), "NEEDS", ())),
         *["torch"] * bool(recipe.encoder),
         *["imblearn"] * recipe.smote,
-        *["textblob"] * bool(uses_tags and not recipe.languages[0].startswith("zh")),
+        *["textblob"] * bool(uses_tags and not is_chinese(recipe.languages)),
     ]
 
 

@@ -37,7 +37,7 @@ def render_report(
         (look for look in looks if look.name in largest), key=lambda look: is_neutral(look.name)
     )
     panels = [_panel(analysis, look) for look in shown]
-    groups = [] if analysis.groups is None else analysis.groups["group"]
+    groups = () if analysis.groups is None else analysis.groups["group"]
     script = _asset("page.js")
     page = (
         _templates()

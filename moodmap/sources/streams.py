@@ -7,7 +7,7 @@ from typing import Any
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from moodmap.session import changed_settings, planned
+from moodmap.session import changed_settings, planned, prepare_workers
 from moodmap.sources.heads import CODECS, File
 from moodmap.sources.selection import FAULT, ROW, SOURCE
 from moodmap_udfs.files.records import Parser, parse_files
@@ -29,6 +29,7 @@ def parse_streams(
 
     Spark hands a file over in pieces, cut at `separator`, so that no file need fit in memory.
     """
+    prepare_workers(spark)
     pieces = read_pieces(spark, files, separator).select(
         F.col(SOURCE).alias("file"), F.col("value").cast("binary").alias("piece")
     )

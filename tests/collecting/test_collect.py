@@ -145,3 +145,14 @@ def test_the_gaps_are_exactly_what_no_span_covers(spans):
         covered = with_span(covered, start, end)
     left = set(range(5, 25)).difference(*(range(*span) for span in spans))
     assert {second for gap in gaps(covered, 5, 25) for second in range(*gap)} == left
+
+
+def test_the_examples_in_the_docs(moodmap, api, documented, database, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MOODMAP_LIMIT", "1")
+    examples = [words for words in documented if words[0] == "collect"]
+    for words in examples:
+        assert "Stored" in moodmap(
+            *(word.replace("mongodb://localhost/twitter", database[0]) for word in words)
+        )
+    assert examples

@@ -1,5 +1,7 @@
 import itertools
 import json
+import re
+import shutil
 
 import numpy as np
 import polars as pl
@@ -86,6 +88,25 @@ def test_a_second_run_without_tweets_asks_the_teacher_nothing(trained, moodmap, 
     moodmap(*command[:tweets_at], *command[tweets_at + 2 : -1], folder / "again")
     metrics = json.loads((folder / "again/metrics.json").read_text())
     assert (metrics["tagger"]["f1"] > 0.9, metrics["tweets"]["tagged_by_teacher"]) == (True, 0)
+
+
+def test_the_examples_in_the_docs(trained, moodmap, documented, tmp_path, monkeypatch):
+    folder, _ = trained
+    monkeypatch.chdir(tmp_path)
+    for name in ("tagged.conll", "more.conll"):
+        shutil.copy(folder / "gold.conll", name)
+    shutil.copy(folder / "t.csv", "tweets.csv")
+    pl.read_csv("tweets.csv").write_parquet("tweets.parquet")
+    tiny = (
+        f'teacher = "{folder}/roberta"\nword_vectors = ["{folder}/roberta"]\nteacher_rate = 0.01\n'
+    )
+    (tmp_path / "moodmap.toml").write_text(
+        tiny + f'frozen_layers = 0\nteacher_epochs = 10\nwork = "{tmp_path}/work"'
+    )
+    examples = [words for words in documented if "tagger" in words]
+    for words in examples:
+        assert re.search("Wrote tagger|Open out", moodmap(*words))
+    assert examples
 
 
 def test_a_damaged_or_newer_tagger_is_refused(tmp_path):

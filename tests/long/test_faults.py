@@ -32,7 +32,8 @@ def undisturbed(spark, source):
 
 
 def is_writing(out, table):
-    return lambda: any(out.glob(f"_unfinished-*/{table}/_temporary/*/_temporary/*"))
+    places = ("_temporary/*/_temporary/*", "_attempts/part-*")
+    return lambda: any(any(out.glob(f"_unfinished-*/{table}/{place}")) for place in places)
 
 
 def executors():
@@ -58,6 +59,32 @@ def test_a_process_is_killed_while_tweets_are_annotated(
     job.succeed()
     assert "Lost task" in "".join(log.read_text() for log in tmp_path.glob("*.log"))
     assert_same(tmp_path / "out", undisturbed)
+
+
+def test_an_executor_is_killed_in_training(submit, moodmap, cluster, corpus, tmp_path):
+    corpus(3).write_parquet(source := tmp_path / "posts.parquet")
+    (recipe := tmp_path / "recipe.toml").write_text("[classifiers]\nlogistic = [1]")
+    arguments = (
+        "train",
+        source,
+        "--label-column",
+        "transport",
+        "--recipe",
+        recipe,
+        "--folds",
+        2,
+        "--out",
+    )
+    job = submit(*arguments, tmp_path / "there", on=cluster)
+    job.wait_for(lambda: any(each.children() for each in executors()))
+    time.sleep(30)
+    executors()[0].kill()
+    job.succeed()
+    moodmap(*arguments, tmp_path / "here")
+    here, there = (
+        json.loads((tmp_path / each / "metrics.json").read_text()) for each in ("here", "there")
+    )
+    assert here["confusion_matrix"] == there["confusion_matrix"]
 
 
 @pytest.mark.parametrize("stage", ["read", "annotate", "analyse", "report"])

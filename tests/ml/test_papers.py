@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import moodmap as api
@@ -13,29 +14,10 @@ from moodmap.ml.classifiers.merge import _paper_table
 from moodmap.ml.lessons import Lesson
 from moodmap.ml.recipe import read_recipe
 from moodmap.ml.training import Trainer
-from moodmap.options import LabelOptions, RecipeOptions
+from moodmap.options import LabelOptions, RecipeOptions, TranslationOptions
+from moodmap.translation import translator_for
 
 ROOT = Path(__file__).parents[2]
-OPINIONS = {
-    "positive": ["很干净", "非常舒服", "挺漂亮"],
-    "negative": ["很脏", "非常糟糕", "不干净"],
-    "neutral": ["在二楼", "有编号"],
-}
-
-
-@pytest.fixture(scope="module")
-def reviews():
-    parts = [
-        ["今天", "昨晚", "这次", "上周"],
-        ["北京", "武汉", "上海"],
-        ["房间", "大厅", "餐厅", "浴室"],
-    ]
-    rows = [
-        (f"{when}{city}的{room}{opinion}", label)
-        for label, opinions in OPINIONS.items()
-        for when, city, room, opinion in itertools.product(*parts, opinions)
-    ]
-    return pl.DataFrame(rows, ["text", "label"], orient="row")
 
 
 @pytest.fixture
@@ -220,3 +202,35 @@ def test_translation(moodmap, spark, tmp_path):
     assert tweets["translation"].to_list() == ["Das Haus ist klein.", "Guten Tag", None]
     with pytest.raises(ModelError, match="cannot take --to-language hi"):
         api.Translator(translator="google-t5/t5-small").transform(spark.sql("select 'a' as text"))
+
+
+def test_an_m2m100_is_told_both_languages(posts, tmp_path, monkeypatch):
+    """Its weights are random, so only what it is asked can be checked."""
+    import sentencepiece
+    import transformers
+
+    prefix = str(tmp_path / "pieces")
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(posts["plain"]), model_prefix=prefix, vocab_size=40, minloglevel=2
+    )
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", *"abcdefgh"]
+    (tmp_path / "vocab.json").write_text(json.dumps({piece: n for n, piece in enumerate(pieces)}))
+    tokenizer = transformers.M2M100Tokenizer(str(tmp_path / "vocab.json"), prefix + ".model")
+    sizes = {"d_model": 16, "encoder_layers": 1, "decoder_layers": 1, "vocab_size": 130}
+    kind = transformers.M2M100ForConditionalGeneration
+    for part in (tokenizer, kind(transformers.M2M100Config(**sizes))):
+        part.save_pretrained(tmp_path / "m2m")
+    asked, generate = set(), kind.generate
+
+    def noted(model, **inputs):
+        written = generate(model, **inputs)
+        asked.add((int(inputs["input_ids"][0, 0]), int(written[0, 1])))
+        return written
+
+    monkeypatch.setattr(kind, "generate", noted)
+    translator = translator_for(TranslationOptions(translator=str(tmp_path / "m2m")))
+    batch = pa.record_batch({"text": ["a", "b", "c"], "lang": [None, "fr", "xx"]})
+    assert translator.translate(batch)["translation"].is_null().to_list() == [False, False, True]
+    assert asked == {
+        (tokenizer.get_lang_id(code), tokenizer.get_lang_id("hi")) for code in ("en", "fr")
+    }

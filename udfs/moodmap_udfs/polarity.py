@@ -77,7 +77,7 @@ def _with_pairs(values: np.ndarray, tokens: Tokens, polar: Mapping[str, float]) 
 def _looked_up(words: pl.Series, values: Mapping[str, float], default: float) -> np.ndarray:
     old, new = (
         pl.Series(list(values), dtype=pl.String),
-        pl.Series(list(values.values()), dtype=float),
+        pl.Series(list(values.values()), dtype=pl.Float64),
     )
     return words.replace_strict(old, new, default=default).cast(float).to_numpy()
 

@@ -19,7 +19,10 @@ _DIGIT_WORDS = {"2": "to", "4": "for"}
 
 def correct_spelling(tokens: Tokens) -> Tokens:
     """Mend stretched words ("happyyyy") and common slips ("freind", "goin")."""
-    return _rewritten(tokens, r"^[a-z]{3,60}$", _corrected)
+    is_unknown = tokens.words.str.contains("^[a-z]{3,60}$") & ~tokens.words.is_in(_known())
+    rows = is_unknown.arg_true()
+    mended = pl.Series(list(map(_corrected, tokens.words.gather(rows).to_list())), dtype=pl.String)
+    return Tokens(tokens.words.clone().scatter(rows, mended), tokens.ids, tokens.offsets)
 
 
 def expand_abbreviations(tokens: Tokens, abbreviations: Mapping[str, str]) -> Tokens:
@@ -55,11 +58,14 @@ def _frequencies() -> dict[str, float]:
     return {word: count / counts.total_words for word, count in counts.items()}
 
 
+@cache
+def _known() -> pl.Series:
+    return pl.Series(list(_frequencies())).implode()
+
+
 @lru_cache(_CACHED_WORDS)
 def _corrected(word: str) -> str:
     frequencies = _frequencies()
-    if word in frequencies:
-        return word
     is_stretched = re.search(r"(.)\1\1", word)
     candidates = _shortenings(word) if is_stretched else _slips(word)
     best = max(candidates, key=lambda candidate: frequencies.get(candidate, 0), default=word)

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import polars as pl
 
@@ -26,7 +27,7 @@ def find(texts: pl.Series, aliases: Aliases) -> pl.DataFrame:
     prose = texts.str.replace_all(f"{HANDLE_OR_CREDIT}|{BRACKETED}", " ")
     own = aliases.table.filter(~pl.col("is_ignored"), ~pl.col("spelling").str.starts_with("@"))
     spellings = own["spelling"].sort(descending=True)  # of two that start alike, the longer first
-    matching = {"ascii_case_insensitive": True, "leftmost": True}
+    matching: Any = {"ascii_case_insensitive": True, "leftmost": True}
     listed = found_in(prose.str.extract_many(spellings.to_list() or ["\0"], **matching), "MISC")
     types = dict(zip(own["spelling"].str.to_lowercase(), own["type"], strict=True))
     spelling = pl.col("text").str.to_lowercase()

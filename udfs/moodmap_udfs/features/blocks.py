@@ -26,10 +26,12 @@ class Block:
     by_word: bool = False  # whether a row is one of the batch's words, and not a tweet
 
     @staticmethod
-    def dense(slots: np.ndarray, values: np.ndarray) -> "Block":
-        """`values` has a row a tweet, and a column for each of `slots`."""
+    def dense(slots: np.ndarray, values: np.ndarray, *, by_word: bool = False) -> "Block":
+        """`values` has a row a tweet or a word, and a column for each of `slots`."""
         offsets = np.arange(len(values) + 1) * len(slots)
-        return Block(np.tile(slots, len(values)), offsets, values.astype(np.float32).ravel())
+        return Block(
+            np.tile(slots, len(values)), offsets, values.astype(np.float32).ravel(), by_word
+        )
 
     def matrix(self, columns: np.ndarray | None, width: int) -> sparse.csr_array:
         values = np.ones(len(self.slots), np.float32) if self.values is None else self.values

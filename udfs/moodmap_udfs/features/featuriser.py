@@ -7,7 +7,7 @@ import numpy as np
 
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import Block, Features, FeatureSet, length_scale
-from moodmap_udfs.features.preparation import respelt
+from moodmap_udfs.features.preparation import RESPELLINGS, respelt
 from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, within
 from moodmap_udfs.scorers.network import Network
@@ -21,11 +21,12 @@ class Featuriser:
     pretrained: Scorer | None = None
 
     def extract(self, reading: Reading) -> Features:
-        features = extract(reading.forms, self.features)
+        tokens = respelt(reading.forms, self.features)
+        features = extract(tokens, {**self.features, **dict.fromkeys(RESPELLINGS)})
         if self.pretrained is None:
             return features
         if isinstance(self.pretrained, Network):
-            learnt = self.pretrained.hidden(respelt(reading.forms, self.features))
+            learnt = self.pretrained.hidden(tokens)
         else:
             # In two halves, since naive Bayes takes no negative feature.
             scores = _SCORE_WEIGHT * self.pretrained.scores(reading)

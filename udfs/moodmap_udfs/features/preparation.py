@@ -10,6 +10,8 @@ from moodmap_udfs.features.blocks import FeatureSet
 from moodmap_udfs.negation import NEGATED, NEGATOR, negated_positions
 from moodmap_udfs.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
 
+RESPELLINGS = ("split_hashtags", "abbreviations", "spelling")
+
 
 def prepare(tokens: Tokens, wanted: FeatureSet) -> Tokens:
     tokens = respelt(tokens, wanted)

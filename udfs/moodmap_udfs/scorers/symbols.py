@@ -47,8 +47,9 @@ def load(files: Files) -> Symbols:
 
 def list_symbols(batch: pa.RecordBatch) -> Columns:
     """List, once each, the symbols in a text that show an emotion."""
-    tokens = TOKENISER.split(batch["text"])
-    tokens = tokens.without(pl.Series([not emotion_of(word) for word in tokens.words], dtype=bool))
+    found = TOKENISER.split(batch["text"])
+    shown = pl.Series(map(emotion_of, found.words), dtype=pl.String)
+    tokens = found.without(shown.is_null())
     # `:)))` is `:)`, and a skin tone makes no other emoji.
     plain = tokens.words.str.replace_all(STYLING, "")
     plain = plain.str.replace(r"(\)){2,}$|(\(){2,}$|(D){2,}$|(3){2,}$", "${1}${2}${3}${4}")

@@ -1,4 +1,4 @@
-"""As `chinese`, after the cleaning rules of Cao et al. 2015."""
+"""As `chinese`, after the cleaning rules of Cao et al."""
 
 import polars as pl
 
