@@ -22,6 +22,7 @@ from moodmap.errors import SetupError
 from moodmap.resources import DATA
 
 _JAVA_VERSIONS = (11, 17)
+_PARTITIONS = "spark.sql.shuffle.partitions"
 _WORKER_ENVIRONMENT = {
     # Spark already runs one task a core.
     **dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
@@ -50,7 +51,7 @@ _LOCAL_DEFAULTS = {
     "spark.log.level": "WARN",  # otherwise each message is built, and only then dropped
     # Past this many paths Spark lists them with a task each, which one machine gains nothing by.
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000000",
-    "spark.sql.shuffle.partitions": "64",
+    _PARTITIONS: "64",  # Spark's 200 would be mostly overhead on one machine
 }
 # A few thousand tweets never repay compiling code for them, or planning a query anew as it runs.
 _FOR_FEW_TWEETS = {
@@ -59,7 +60,7 @@ _FOR_FEW_TWEETS = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.adaptive.enabled": "false",
-    "spark.sql.shuffle.partitions": "1",
+    _PARTITIONS: "1",
 }
 _ON_ONE_MACHINE = {
     "spark.driver.host": "127.0.0.1",
@@ -177,7 +178,7 @@ def _launch_jvm(overrides: Mapping[str, str]) -> SparkConf:
     return conf
 
 
-def _join_submitted_jvm(defaults: Mapping[str, str], overrides: Mapping[str, str]) -> SparkConf:
+def _join_submitted_jvm(for_size: Mapping[str, str], overrides: Mapping[str, str]) -> SparkConf:
     SparkContext._ensure_initialized()
     java = jvm().java
     if not java.lang.System.getProperty("log4j.configurationFile"):
@@ -191,6 +192,10 @@ def _join_submitted_jvm(defaults: Mapping[str, str], overrides: Mapping[str, str
         # Spark's Maven resolver keeps the stream that it started with.
         getattr(jvm().org.apache.spark.deploy.SparkSubmitUtils, "printStream_$eq")(log)
     conf = SparkConf()
-    for key, value in {**_DEFAULTS, **defaults}.items():
+    if conf.contains(_PARTITIONS):
+        for_size = {}  # many partitions need the planning that it would switch off
+    is_local = conf.get("spark.master", "").startswith("local")
+    own = {_PARTITIONS: _LOCAL_DEFAULTS[_PARTITIONS]} if is_local else {}
+    for key, value in {**_DEFAULTS, **own, **for_size}.items():
         conf.setIfMissing(key, value)
     return conf.setAll(list(overrides.items()))

@@ -211,3 +211,53 @@ def documented():
         lines.append(example)
     examples = (shlex.split(line, comments=True) for line in lines if line.startswith("moodmap "))
     return list(dict.fromkeys(tuple(words[1:]) for words in examples))
+
+
+@pytest.fixture
+def run_examples(moodmap, documented, posts, reviews, database, tmp_path, monkeypatch):
+    """Run some examples, in a folder and beside a collection that have whatever they name."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "conf", "conf")
+    side = pl.col("feeling").str.starts_with("Happy")
+    tweets = posts.head(160).select(
+        "text",
+        created_at=pl.lit("2024-03-05T10:00:00Z"),
+        label=pl.when(side).then(pl.lit("positive")).otherwise(pl.lit("negative")),
+        candidate=pl.lit("Modi"),
+    )
+    for name in ("tweets", "labelled", "india"):
+        tweets.write_csv(f"{name}.csv")
+    for name in ("tweets", "other-tweets"):
+        tweets.write_parquet(f"{name}.parquet")
+    tweets.rename({"label": "airline_sentiment"}).write_csv("airline.csv")
+    tweets.with_columns(**{"class": pl.int_range(pl.len()) % 3 - 1}).write_csv("stances.csv")
+    tweets.head(2).write_csv("few.csv")
+    Path("posts").mkdir()
+    tweets.write_parquet("posts/a.parquet")
+    reviews.filter(pl.col("label") != "neutral").write_csv("weibo.csv")
+    Path("hu-liu").mkdir()
+    small = {
+        "more.csv": "text\n今天天气很好\n",
+        "zh.csv": "word,kind\n干净,positive\n脏,negative\n",
+        "hu-liu/positive-words.txt": "won\n",
+        "aliases.csv": "Narendra Modi,Modi\n",
+        "ignore.txt": "Denver\n",
+        "moodmap.toml": "test_share = 0.3",  # one fit, in place of five or ten
+    }
+    for name, content in small.items():
+        Path(name).write_text(content)
+    database[1].tweets.insert_many(tweets.to_dicts())
+
+    def run(is_wanted):
+        # `collect` and a tagger's training have theirs beside their servers and teachers.
+        own = (words for words in documented if words[0] != "collect" and "tagger" not in words)
+        examples = list(filter(is_wanted, own))
+        for words in examples:
+            assert moodmap(
+                *(word.replace("mongodb://localhost/twitter", database[0]) for word in words)
+            )
+            if words[0] == "ingest":
+                moodmap("classify", "out", "--out", "out")
+        return len(examples)
+
+    return run

@@ -2,7 +2,6 @@
 
 import importlib
 import re
-import shutil
 from pathlib import Path
 
 import polars as pl
@@ -19,51 +18,10 @@ from moodmap_udfs.plugins import kinds_in
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.fixture
-def desk(posts, reviews, database, tmp_path, monkeypatch):
-    """A working folder, and a collection, with everything that the examples name."""
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(ROOT / "conf", "conf")
-    side = pl.col("feeling").str.starts_with("Happy")
-    tweets = posts.head(160).select(
-        "text",
-        created_at=pl.lit("2024-03-05T10:00:00Z"),
-        label=pl.when(side).then(pl.lit("positive")).otherwise(pl.lit("negative")),
-        candidate=pl.lit("Modi"),
-    )
-    for name in ("tweets", "labelled", "india"):
-        tweets.write_csv(f"{name}.csv")
-    for name in ("tweets", "other-tweets"):
-        tweets.write_parquet(f"{name}.parquet")
-    tweets.rename({"label": "airline_sentiment"}).write_csv("airline.csv")
-    tweets.with_columns(**{"class": pl.int_range(pl.len()) % 3 - 1}).write_csv("stances.csv")
-    tweets.head(2).write_csv("few.csv")
-    Path("posts").mkdir()
-    tweets.write_parquet("posts/a.parquet")
-    reviews.filter(pl.col("label") != "neutral").write_csv("weibo.csv")
-    Path("hu-liu").mkdir()
-    small = {
-        "more.csv": "text\n今天天气很好\n",
-        "zh.csv": "word,kind\n干净,positive\n脏,negative\n",
-        "hu-liu/positive-words.txt": "won\n",
-        "aliases.csv": "Narendra Modi,Modi\n",
-        "ignore.txt": "Denver\n",
-        "moodmap.toml": "test_share = 0.3",  # one fit, in place of five or ten
-    }
-    for name, content in small.items():
-        Path(name).write_text(content)
-    database[1].tweets.insert_many(tweets.to_dicts())
-    return lambda word: word.replace("mongodb://localhost/twitter", database[0])
-
-
-def test_every_example_of_a_command(moodmap, documented, desk):
-    # `collect` and a tagger's training have theirs beside their servers and teachers.
-    examples = [words for words in documented if words[0] != "collect" and "tagger" not in words]
-    for words in examples:
-        assert moodmap(*map(desk, words)), words
-        if words[0] == "ingest":
-            moodmap("classify", "out", "--out", "out")
-    assert len(examples) > 25
+def test_the_examples_that_need_no_training(run_examples):
+    """The long suite runs them all."""
+    trained = {"train", "compare", "model", "political"}
+    assert run_examples(trained.isdisjoint) > 15
 
 
 def test_every_link_leads_somewhere():

@@ -27,7 +27,7 @@ def test_bundled_recipes_take_overrides(name):
     [
         ("[features]\nemojis = true\n[classifiers]\nsvm = [1]", "features.emojis"),
         ("[classifiers]\nwood = [1]", "forest, knn"),
-        ("[classifiers]\nmerge = [1]", "'paper', 'fitted'"),
+        ("[classifiers]\nmerge = [1]", "'paper' or 'fitted'"),
         ("tokeniser = 'os'\n[classifiers]\nsvm = [1]", "chinese"),
         ("", "either"),
         ("= 1", "not TOML"),

@@ -13,6 +13,8 @@ from playwright.sync_api import expect
 from moodmap import analyse
 from moodmap.output import write_files
 from moodmap.report import clouds
+from moodmap.report.findings import findings
+from moodmap.report.looks import looks_of
 from moodmap.report.page import render_report
 from moodmap.storage import locate
 from moodmap.tables import to_csv
@@ -31,6 +33,11 @@ RUN = {
 }
 
 
+def rendered(analysis):
+    sentences = findings(analysis, looks_of(analysis.baseline.emotions))
+    return render_report(analysis, sentences, {}, RUN)
+
+
 @pytest.fixture(scope="module")
 def analysis(annotated):
     names = [name for name, tweets in COUNTS.items() for _ in range(tweets)]
@@ -47,7 +54,7 @@ def analysis(annotated):
 
 @pytest.fixture
 def page(analysis, visit, tmp_path):
-    write_files(locate(tmp_path), render_report(analysis, RUN))
+    write_files(locate(tmp_path), rendered(analysis))
     return visit(tmp_path)
 
 
@@ -108,7 +115,7 @@ def test_any_label_set_and_the_longest_texts_fit_in_five_megabytes(annotated, vi
     found = analyse(annotated(pl.DataFrame(rows, ["emotion", "name", "text"], orient="row")))
     assert found.examples["text"].str.len_bytes().sum() > 500_000
     longer = found.examples.select(pl.all().repeat_by(10).explode())
-    files = render_report(replace(found, examples=longer), RUN)
+    files = rendered(replace(found, examples=longer))
     assert len(files["report.html"]) < 5_000_000
     assert "clouds/label 1-by-count.png" in files
     write_files(locate(tmp_path), files)

@@ -1,0 +1,2 @@
+def test_every_example_in_the_docs(run_examples):
+    assert run_examples(lambda words: True) > 25
