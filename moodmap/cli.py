@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 app = App(
     name="moodmap",
     help="What people feel, and about whom: emotions and named entities in tweets, on Spark.",
+    help_format="plaintext",  # Markdown would add half to the time that --help takes
     default_parameter=Parameter(negative=(), show_env_var=False),
 )
 
@@ -65,7 +66,7 @@ def demo(
 ) -> None:
     """Run the main job on a bundled sample of model-written posts.
 
-    Example: `moodmap demo`
+    Example: moodmap demo
     """
     console.print("The sample's posts are model-written: no real person wrote them.")
     sample, reporting = str(DATA / "demo-model-written.csv"), ReportOptions(group_by="transport")
@@ -96,7 +97,7 @@ def run(
 ) -> None:
     """Classify tweets, find their entities, count them and write a report.
 
-    Example: `moodmap run tweets.csv --out out`
+    Example: moodmap run tweets.csv --out out
     """
     session = _session(spark, _TWEETS, _PAGE, light_on=input if ner.ner != "spark-nlp" else None)
     from moodmap.commands.days import run_day
@@ -110,7 +111,7 @@ def run(
 def explain(text: str, /, *, model: ModelPath = None) -> None:
     """Show one text's emotion, the words that decided it, and its entities.
 
-    Example: `moodmap explain "not happy with @united at all"`
+    Example: moodmap explain "not happy with @united at all"
     """
     from moodmap.ml import explanation
     from moodmap.report.terminal import show_explanation
@@ -124,7 +125,7 @@ def ingest(
 ) -> None:
     """Write canonical tweets, each once.
 
-    Example: `moodmap ingest mongodb://localhost/twitter.tweets --out out`
+    Example: moodmap ingest mongodb://localhost/twitter.tweets --out out
     """
     session = _session(spark, _TWEETS, light_on=input)
     from moodmap.commands.tweets import Work, from_input
@@ -144,7 +145,7 @@ def classify(
 ) -> None:
     """Give each tweet an emotion, and find no entities.
 
-    Example: `moodmap classify tweets.parquet --out out`
+    Example: moodmap classify tweets.parquet --out out
     """
     session = _session(spark, _TWEETS, light_on=input)
     from moodmap.commands.tweets import Work, from_input
@@ -163,7 +164,7 @@ def entities(
 ) -> None:
     """Find the entities of classified tweets.
 
-    Example: `moodmap entities out`
+    Example: moodmap entities out
     """
     session = _session(spark, _TWEETS, light_on=folder if ner.ner != "spark-nlp" else None)
     from moodmap.commands.tweets import find_in_folder
@@ -183,7 +184,7 @@ def report(
 ) -> None:
     """Report on annotated tweets, or on the days of `run --date` (by default into FOLDER/report).
 
-    Example: `moodmap report out --no-examples`
+    Example: moodmap report out --no-examples
     """
     session, source = _session(spark, _TWEETS, _PAGE, light_on=folder), locate(folder)
     from moodmap.commands.days import has_days, report_on_days
@@ -209,7 +210,7 @@ def translate(
 ) -> None:
     """Write canonical tweets with a translation of each, by default into Hindi.
 
-    Example: `moodmap translate few.csv --translator google-t5/t5-small --to-language de --out de`
+    Example: moodmap translate few.csv --translator google-t5/t5-small --to-language de --out de
     """
     from moodmap.commands.tweets import Work, from_input
     from moodmap.translation import translator_for
@@ -233,7 +234,7 @@ def train(
 ) -> None:
     """Train an emotion model, on hashtags or on a column of labels.
 
-    Example: `moodmap train tweets.parquet --out model`
+    Example: moodmap train tweets.parquet --out model
     """
     session = _session(spark, _MODELS)
     from moodmap.commands.models import ModelJob
@@ -256,7 +257,7 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled tweets.
 
-    Example: `moodmap evaluate airline.csv --label-column airline_sentiment --out scores`
+    Example: moodmap evaluate airline.csv --label-column airline_sentiment --out scores
     """
     session = _session(spark, _MODELS, light_on=input)
     from moodmap.commands.models import ModelJob
@@ -277,7 +278,7 @@ def promote(
 ) -> None:
     """Put a new model in use, if its macro-F1 is no worse than that of the one in use.
 
-    Example: `moodmap promote model labelled.csv --label-column label --to in-use`
+    Example: moodmap promote model labelled.csv --label-column label --to in-use
     """
     session = _session(spark, _MODELS, light_on=input)
     from moodmap.commands.models import ModelJob
@@ -301,7 +302,7 @@ def compare(
 ) -> None:
     """Cross-validate each classifier of a recipe on each of its feature sets.
 
-    Example: `moodmap compare tweets.parquet --out comparison`
+    Example: moodmap compare tweets.parquet --out comparison
     """
     session = _session(spark, _MODELS)
     from moodmap.commands.models import ModelJob
@@ -329,7 +330,7 @@ def train_ner(
 ) -> None:
     """Train an entity tagger, for --ner-model.
 
-    Example: `moodmap train-ner tagged.conll --tweets tweets.parquet --out tagger`
+    Example: moodmap train-ner tagged.conll --tweets tweets.parquet --out tagger
     """
     require("torch", "Training a tagger")
     import polars as pl
@@ -358,7 +359,7 @@ def collect(
 ) -> None:
     """Store recent posts from X or Bluesky. Run it again to go on, or to get newer ones.
 
-    Example: `moodmap collect Lisbon "night train" --service bluesky --out posts`
+    Example: moodmap collect Lisbon "night train" --service bluesky --out posts
     """
     from moodmap.collecting import collector
     from moodmap.report.terminal import say

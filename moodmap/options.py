@@ -140,11 +140,9 @@ class NerOptions:
     Parameters
     ----------
     ner
-        The engine. By default it suits the model: senna, our own fast tagger; jieba for Chinese;
-        or tags, which takes only @names and #hashtags, for the emoji model.
+        The engine, if not the one that suits the model. jieba reads Chinese; tags only @ and #.
     ner_model
-        A folder from train-ner. For spark-nlp also a Hugging Face token classifier (default
-        dslim/bert-base-NER), a saved pipeline, or the name of a pretrained one.
+        A folder from train-ner; for spark-nlp also a Hugging Face model or a Spark NLP pipeline.
     aliases
         A CSV with a row for each entity: its name, then its other spellings.
     ignore
@@ -261,8 +259,7 @@ class CollectOptions:
     Parameters
     ----------
     service
-        X needs MOODMAP_X_BEARER_TOKEN, and Bluesky MOODMAP_BLUESKY_HANDLE and
-        MOODMAP_BLUESKY_PASSWORD.
+        Needs MOODMAP_X_BEARER_TOKEN, or MOODMAP_BLUESKY_HANDLE and MOODMAP_BLUESKY_PASSWORD.
     hashtags
         A CSV of hashtag,quadrant to search for, instead of the bundled dictionary.
     limit

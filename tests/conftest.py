@@ -207,7 +207,7 @@ def documented():
     blocks = (block for page in pages for block in re.findall(r"```sh\n(.*?)```", page, re.S))
     lines = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
     for name in (name for name in app if not name.startswith("-")):
-        [example] = re.findall("Example: `(.*)`", app[name].default_command.__doc__)
+        [example] = re.findall("Example: (.*)", app[name].default_command.__doc__)
         lines.append(example)
     examples = (shlex.split(line, comments=True) for line in lines if line.startswith("moodmap "))
     return list(dict.fromkeys(tuple(words[1:]) for words in examples))

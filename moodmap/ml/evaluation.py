@@ -82,7 +82,8 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
     )
     metrics = measure(predictions, [*labels, *(spelt.get(other, other) for other in others)])
     if model.scorer.kind == Symbols.kind:
-        metrics["symbols"] = agreement(examples, index_of)
+        given = {label: index for label, index in index_of.items() if index < len(labels)}
+        metrics["symbols"] = agreement(examples, given)
     return metrics
 
 

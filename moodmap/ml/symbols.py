@@ -33,8 +33,11 @@ def top_symbols(tweets: DataFrame) -> pl.DataFrame:
 
 
 def agreement(examples: DataFrame, label_of: dict[str, int]) -> dict[str, object]:
-    """How often a tweet with each symbol has the label that the symbol's emotion stands for."""
-    counts = symbol_counts(examples, "label")
+    """How often a tweet with each symbol has the label that the symbol's emotion stands for.
+
+    A symbol whose emotion is none of the labels cannot be checked, and is left out.
+    """
+    counts = symbol_counts(examples, "label").filter(pl.col("emotion").is_in(list(label_of)))
     meant = pl.col("emotion").replace_strict(label_of, return_dtype=pl.Float64)
     agreeing = (pl.col("tweets").filter(pl.col("label") == meant).sum() / pl.sum("tweets")).round(4)
     each = counts.group_by("symbol", "emotion").agg(pl.sum("tweets"), agreement=agreeing)

@@ -16,7 +16,7 @@ _MIXER = np.uint64(0xBF58476D1CE4E5B9)
 
 def hash_words(words: pl.Series) -> np.ndarray:
     """Hash each word's UTF-8 bytes as a polynomial modulo 2**64."""
-    octets, offsets = _octets(words)
+    octets, offsets = octets_of(words)
     lengths = np.diff(offsets)
     powers = np.cumprod(np.full(lengths.max(initial=0), _BASE, np.uint64))
     place_in_word = np.arange(len(octets)) - np.repeat(offsets[:-1], lengths)
@@ -38,7 +38,7 @@ def hash_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def hash_character_grams(words: pl.Series, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Hash each run of `size` bytes (8 at most) in `<word>`, and give each word's offsets."""
-    octets, offsets = _octets("<" + words + ">")
+    octets, offsets = octets_of("<" + words + ">")
     counts = np.maximum(np.diff(offsets) - size + 1, 0)
     gram_offsets = np.concatenate([[0], np.cumsum(counts)])
     starts = np.repeat(offsets[:-1] - gram_offsets[:-1], counts) + np.arange(gram_offsets[-1])
@@ -60,7 +60,7 @@ def _mixed(values: np.ndarray) -> np.ndarray:
     return values
 
 
-def _octets(words: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+def octets_of(words: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     array = words.to_arrow().cast(pa.large_string())
     _, offset_buffer, data = array.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64)[array.offset :][: len(array) + 1]

@@ -3,24 +3,31 @@
 import itertools
 import math
 import re
+import string
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 
+import numpy as np
 import polars as pl
 
+from moodmap_udfs.hashing import octets_of
 from moodmap_udfs.tokens import Tokens
 
 _CACHED_WORDS = 200_000
 _LONGEST_WORD = 24
 _COMMON = 1e-6  # a slip is only ever mended into a word at least this frequent
 _EVERYDAY = 2e-5
+_STRETCHED_OR_CLIPPED = "|".join([*(3 * letter for letter in string.ascii_lowercase), "in$"])
 _DIGIT_WORDS = {"2": "to", "4": "for"}
 
 
 def correct_spelling(tokens: Tokens) -> Tokens:
     """Mend stretched words ("happyyyy") and common slips ("freind", "goin")."""
-    is_unknown = tokens.words.str.contains("^[a-z]{3,60}$") & ~tokens.words.is_in(_known())
-    rows = is_unknown.arg_true()
+    rows = tokens.words.str.contains("^[a-z]{3,60}$").arg_true()
+    words, (known, common_letters) = tokens.words.gather(rows), _known()
+    # Most slips keep a word's first letter and its set of letters, which few unknown words share.
+    is_near = words.str.contains(_STRETCHED_OR_CLIPPED) | _letters(words).is_in(common_letters)
+    rows = rows.filter(is_near & ~words.is_in(known))
     mended = pl.Series(list(map(_corrected, tokens.words.gather(rows).to_list())), dtype=pl.String)
     return Tokens(tokens.words.clone().scatter(rows, mended), tokens.ids, tokens.offsets)
 
@@ -59,8 +66,17 @@ def _frequencies() -> dict[str, float]:
 
 
 @cache
-def _known() -> pl.Series:
-    return pl.Series(list(_frequencies())).implode()
+def _known() -> tuple[pl.Series, pl.Series]:
+    words, shares = pl.Series(list(_frequencies())), pl.Series(list(_frequencies().values()))
+    common = words.filter((shares >= _COMMON) & words.str.contains("^[a-z]+$"))
+    return words.implode(), _letters(common).implode()
+
+
+def _letters(words: pl.Series) -> pl.Series:
+    """Give each word of a to z a number for its first letter and the set of its letters."""
+    octets, offsets = octets_of(words)
+    places, starts = octets.astype(np.int64) - ord("a"), offsets[:-1]
+    return pl.Series(np.bitwise_or.reduceat(1 << places, starts) | places[starts] << 26)
 
 
 @lru_cache(_CACHED_WORDS)
