@@ -25,6 +25,12 @@ class Look(NamedTuple):
 _ORANGE, _GREEN, _RED = ("#e69f00", "#8f6200"), ("#009e73", "#007354"), ("#c44a00", "#b04200")
 _BLUE, _PINK, _SKY = ("#0072b2", "#00669f"), ("#cc79a7", "#9c4274"), ("#56b4e9", "#1a6f9f")
 _GREY, _BLACK = ("#c3c8cf", "#565e69"), ("#333333", "#333333")
+_USUAL = {
+    **dict.fromkeys(("joy", "happy"), _ORANGE),
+    **dict.fromkeys(("anger", "angry"), _RED),
+    **dict.fromkeys(("sadness", "sad"), _BLUE),
+    "love": _PINK, "calm": _GREEN, "surprise": _SKY, "fear": _BLACK, "neutral": _GREY,
+}
 _KNOWN = [
     Look("HappyActive", *_ORANGE, "excited, proud, delighted"),
     Look("HappyInactive", *_GREEN, "calm, content, relieved"),
@@ -42,6 +48,8 @@ def looks_of(emotions: Sequence[str]) -> list[Look]:
         colour_of = {1: _GREEN, 0: _GREY, -1: _RED}
         ranked = sorted(zip(sides, emotions, strict=True), reverse=True)
         return [Look(name, *colour_of[side]) for side, name in ranked]
+    if len({_USUAL.get(name.lower()) for name in emotions} - {None}) == len(emotions):
+        return [Look(name, *_USUAL[name.lower()]) for name in emotions]
     colours = cycle([_BLUE, _ORANGE, _GREEN, _RED, _PINK, _SKY, _BLACK])
     return [Look(name, *(_GREY if is_neutral(name) else next(colours))) for name in emotions]
 

@@ -122,7 +122,11 @@ def test_a_lexicon_gains_words_that_stand_free_and_keep_to_one_side():
         ("you &lt;3", "love", "HappyActive"),
         ("😡😡 :)", "anger", "UnhappyActive"),
         (":) then :(", "sadness", "UnhappyInactive"),
-        ("so happy http://example.com/a:D re:Dublin at 8:30 $QQQ #happy 🚗", "Neutral", None),
+        (
+            "so happy http://example.com/a:D re:Dublin at 8:30 $QQQ #happy 🚗 http:/…",
+            "Neutral",
+            None,
+        ),
     ],
 )
 def test_the_emoji_model(text, emotion, quadrant):

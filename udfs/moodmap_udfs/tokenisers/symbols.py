@@ -14,7 +14,10 @@ def split(texts: pl.Series) -> Written:
     texts, pattern = unescape(texts.fill_null("")), f"{emoji_pattern()}|{FACE_PATTERN}"
     # Few texts have anything like a symbol, and only those need their links taken out.
     rows = texts.str.contains(pattern).arg_true()
-    found = mark_links(texts.gather(rows), " ").str.extract_all(pattern)
+    # A retweet may be cut short at `http:/`, which is no wry face.
+    found = (
+        mark_links(texts.gather(rows), " ").str.replace_all("https?:", " ").str.extract_all(pattern)
+    )
     sizes = np.zeros(len(texts) + 1, np.int32)
     sizes[rows.to_numpy() + 1] = found.list.len()
     flat = found.filter(found.list.len() > 0).explode()
