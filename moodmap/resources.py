@@ -22,5 +22,5 @@ def require(package: str, purpose: str) -> None:
         extra = "neural" if package in ("torch", "onnxruntime") else "papers"
         raise SetupError(
             f"{purpose} needs {package}, which is not installed. "
-            f'In your clone of moodmap, run: pip install ".[{extra}]"'
+            f'Install moodmap with the extra {extra}: in a clone, pip install ".[{extra}]"'
         )
