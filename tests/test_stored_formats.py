@@ -19,16 +19,20 @@ def stored(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "id", "confidence"),
-    [("model-1", "8432b335ef4c1df2", 0.80942), ("model-1-neighbours", "1c1a05b546942a70", 1)],
+    ("name", "id", "emotion", "confidence"),
+    [
+        ("model-1", "8432b335ef4c1df2", "cross", 0.80942),
+        ("model-1-neighbours", "1c1a05b546942a70", "cross", 1),
+        ("model-2", "6f67b5cbd94175c2", "cross", 0.55973),
+    ],
 )
-def test_a_model_of_format_1_keeps_its_id_and_answers(stored, name, id, confidence):
+def test_a_model_keeps_its_id_and_answers(stored, name, id, emotion, confidence):
     save_model(load_model(stored / name), stored / "again")
     for model in (load_model(stored / name), load_model(stored / "again")):
         verdict = explain("shouting and dancing, not fighting", model)
-        assert (model.id, verdict.emotion) == (id, "cross")
+        assert (model.id, verdict.emotion) == (id, emotion)
         assert verdict.confidence == pytest.approx(confidence, abs=1e-4)
-        assert json.loads(model.reports["metrics.json"])["tweets"] == 72
+        assert json.loads(model.reports["metrics.json"])["rows"]["kept"] == 72
 
 
 def test_a_tagger_of_format_1(stored, tag):

@@ -29,7 +29,11 @@ _USUAL = {
     **dict.fromkeys(("joy", "happy"), _ORANGE),
     **dict.fromkeys(("anger", "angry"), _RED),
     **dict.fromkeys(("sadness", "sad"), _BLUE),
-    "love": _PINK, "calm": _GREEN, "surprise": _SKY, "fear": _BLACK, "neutral": _GREY,
+    "love": _PINK,
+    "calm": _GREEN,
+    "surprise": _SKY,
+    "fear": _BLACK,
+    "neutral": _GREY,
 }
 _KNOWN = [
     Look("HappyActive", *_ORANGE, "excited, proud, delighted"),
