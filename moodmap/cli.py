@@ -22,7 +22,7 @@ from moodmap.options import (
 )
 from moodmap.resources import DATA, RECIPES, require
 from moodmap.settings import setting_sources
-from moodmap.storage import locate
+from moodmap.storage import has_scheme, locate
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -342,7 +342,7 @@ def train_ner(
             return pl.Series(dtype=pl.String)
         return sample_texts(_session(spark), tweets, reading, training.seed)
 
-    if any(":/" in path for path in (*conll, out)):
+    if any(map(has_scheme, (*conll, out))):
         _session(spark)  # such paths are read through it
     train_tagger(conll, untagged, training, work, locate(out))
 

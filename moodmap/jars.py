@@ -10,7 +10,7 @@ from pyspark.sql import SparkSession
 
 from moodmap.errors import SetupError
 from moodmap.resources import cache_folder
-from moodmap.session import jvm
+from moodmap.session import is_local, jvm
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def require_jars(spark: SparkSession, jars: Jars) -> None:
         loader = loader.getParent()
     for path in _resolved(spark, jars):
         jvm().org.apache.spark.util.DependencyUtils.addJarToClasspath(path, loader)
-        if not str(spark.sparkContext.master).startswith("local"):
+        if not is_local(spark.sparkContext.master):
             spark.sparkContext._jsc.addJar(path)
 
 

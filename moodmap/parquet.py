@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame
 
 from moodmap.arrow import Pass
 from moodmap.columns import count_by
-from moodmap.storage import Location
+from moodmap.storage import Location, has_scheme
 from moodmap_udfs.files.parquet import VARIED, write_part
 
 
@@ -27,7 +27,7 @@ def store_tweets(annotating: Pass, target: Location) -> dict[str | None, int]:
 
     On a disk the workers write it themselves, which is far faster than handing it back to the JVM.
     """
-    if ":/" in target.path:
+    if has_scheme(target.path):
         return count_by(stored(annotating.result(), target), "emotion")
     attempts = target / "_attempts"
     target.delete()

@@ -88,12 +88,16 @@ def start_session(overrides: Mapping[str, str], *, is_small: bool = False) -> Sp
     return SparkSession.builder.config(conf=conf).getOrCreate()
 
 
+def is_local(master: str | None) -> bool:
+    return str(master).startswith("local")
+
+
 def prepare_workers(spark: SparkSession) -> None:
     """Give a caller's own session the Python workers that ours have, where it has not chosen."""
     context = spark.sparkContext
     for name, value in _WORKER_ENVIRONMENT.items():
         context.environment.setdefault(name, value)
-    if str(context.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+    if is_local(context.master) and "PYSPARK_PYTHON" not in os.environ:
         context.pythonExec = sys.executable  # Spark would take the first `python3` on the path
 
 
@@ -166,7 +170,7 @@ def _launch_jvm(overrides: Mapping[str, str]) -> SparkConf:
     check_java()
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     settings = {**_DEFAULTS, **_LOCAL_DEFAULTS, **overrides}
-    if settings["spark.master"].startswith("local"):
+    if is_local(settings["spark.master"]):
         settings = _ON_ONE_MACHINE | settings
     conf = SparkConf().setAll(list(settings.items()))
     with spark_log().open("ab") as log:
@@ -194,8 +198,7 @@ def _join_submitted_jvm(for_size: Mapping[str, str], overrides: Mapping[str, str
     conf = SparkConf()
     if conf.contains(_PARTITIONS):
         for_size = {}  # many partitions need the planning that it would switch off
-    is_local = conf.get("spark.master", "").startswith("local")
-    own = {_PARTITIONS: _LOCAL_DEFAULTS[_PARTITIONS]} if is_local else {}
+    own = {_PARTITIONS: _LOCAL_DEFAULTS[_PARTITIONS]} if is_local(conf.get("spark.master")) else {}
     for key, value in {**_DEFAULTS, **own, **for_size}.items():
         conf.setIfMissing(key, value)
     return conf.setAll(list(overrides.items()))

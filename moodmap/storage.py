@@ -81,8 +81,12 @@ class Location(ABC):
         return {path: (self / path).read() for path in self.files_in(names)}
 
 
+def has_scheme(path: str) -> bool:
+    return ":/" in path
+
+
 def locate(path: str | Path) -> Location:
-    return _Hadoop(str(path)) if ":/" in str(path) else _Local(str(path))
+    return _Hadoop(str(path)) if has_scheme(str(path)) else _Local(str(path))
 
 
 def read_text(path: str) -> str:

@@ -14,6 +14,7 @@ from pymongo.errors import BulkWriteError
 
 from moodmap.errors import OutputError
 from moodmap.mongodb import Address, is_mongodb
+from moodmap.storage import has_scheme
 
 Spans = list[list[float]]  # half-open ranges of Unix time, in order and apart
 
@@ -38,7 +39,7 @@ def opened_store(out: str, schema: pa.Schema) -> Iterator[Store]:
             yield _MongoStore(collection)
         return
     folder = Path(out)
-    if ":/" in out or folder.is_file():
+    if has_scheme(out) or folder.is_file():
         raise OutputError(f"Cannot collect into {out}. Give --out a local folder or MongoDB.")
     if any(folder.glob("[!.]*")) and not (folder / _PROGRESS).exists():
         raise OutputError(f"{out} holds files that are not from collect. Give --out a new folder.")

@@ -19,8 +19,9 @@ from moodmap.entities.store import TEACHER
 from moodmap.errors import ModelError
 from moodmap.jars import SPARK_NLP, SPARK_NLP_FOR_ONNX, require_jars
 from moodmap.resources import cache_folder, require
+from moodmap.session import is_local
 from moodmap.stamps import digest
-from moodmap.storage import Location, copy_folder, locate
+from moodmap.storage import Location, copy_folder, has_scheme, locate
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
 _CONVERSION = 1  # raise it when a conversion's result changes, so that caches are rebuilt
@@ -55,7 +56,7 @@ class Pipeline:
         spark.conf.set("spark.jsl.settings.onnx.intraOpNumThreads", "1")
         if self.saved is None:
             return _download_pretrained(spark, self.name)
-        is_alone = str(spark.sparkContext.master).startswith("local")
+        is_alone = is_local(spark.sparkContext.master)
         if is_alone or shared is None or not self.saved.uri.startswith("file:"):
             return _load_saved(spark, self.saved)
         # Executors read a pipeline's metadata, and cannot see the driver's disk.
@@ -111,7 +112,7 @@ def _converted(spark: SparkSession, model: Location, id: str) -> Location:
     if not saved.exists():
         require("torch", f"Converting {name} for Spark NLP")
         with tempfile.TemporaryDirectory(dir=saved.parent) as scratch:
-            if ":/" in name:
+            if has_scheme(name):
                 copy_folder(model, locate(name := f"{scratch}/model"))
             _convert(spark, name, scratch)
             with suppress(OSError):  # another run may have finished first

@@ -74,12 +74,14 @@ class Tuner:
             course.scored(held_out, lesson.fitted(best.classifier, best.setting).scorer)
             for lesson, held_out in self._folds
         ]
-        held_out = measured = materialised(reduce(DataFrame.union, by_fold))
+        measured = materialised(reduce(DataFrame.union, by_fold))
+        sample = sample_scores(measured)
+        temperature = temperature_of(*sample)
         if course.examples.is_split:
             test = course.texts.where(F.col("fold") == TEST)
             measured = materialised(course.scored(test, fitted.scorer))
-        temperature = temperature_of(*sample_scores(held_out))
-        auc, roc_curves = roc(*sample_scores(measured), labels)
+            sample = sample_scores(measured)
+        auc, roc_curves = roc(*sample, labels)
         curves = {name: np.round(values, 5).tolist() for name, values in fitted.curves.items()}
         metrics = measure(with_confidence(measured, temperature), labels) | {
             "auc": auc,

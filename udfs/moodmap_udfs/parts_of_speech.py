@@ -3,6 +3,7 @@
 import polars as pl
 import rjieba
 
+from moodmap_udfs.language import is_chinese
 from moodmap_udfs.tokenisers.chinese import lines_of
 from moodmap_udfs.tokens import WORD_CHARACTER
 
@@ -12,7 +13,7 @@ SYMBOL = "x"
 def tags_of(words: pl.Series, language: str) -> pl.Series:
     rows = words.str.contains(f"^{WORD_CHARACTER}").arg_true()
     known = words.gather(rows)
-    tags = tagged_lines(known, "tag").list.last() if language.startswith("zh") else _english(known)
+    tags = tagged_lines(known, "tag").list.last() if is_chinese([language]) else _english(known)
     return pl.repeat(SYMBOL, len(words), eager=True).scatter(rows, tags)
 
 

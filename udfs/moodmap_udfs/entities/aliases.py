@@ -79,9 +79,14 @@ class Aliases:
         return spans[spans.starts >= np.maximum.accumulate(np.append(0, spans.ends))[:-1]]
 
     @cached_property
+    def sought(self) -> pl.DataFrame:
+        """The rows to look for in running text: not handles, and not names to ignore."""
+        return self.table.filter(~pl.col("is_ignored"), ~pl.col("spelling").str.starts_with("@"))
+
+    @cached_property
     def _phrases(self) -> pl.DataFrame:
         """Each name's words, and all of them run together as in a hashtag."""
-        names = self.table.filter(~pl.col("is_ignored"), ~pl.col("spelling").str.starts_with("@"))
+        names = self.sought
         forms = words_of(split(names["spelling"].to_arrow())).forms.to_lists()
         spelt = [forms, forms.list.join("").str.split(" ")]
         return (

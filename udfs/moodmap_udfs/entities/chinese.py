@@ -25,7 +25,7 @@ _PERSON = f"^(?:[{_SURNAMES}]..?|[{_ALSO_WORDS}]..)$|{_SOUNDS}.*{_SOUNDS}.|.{_SO
 def find(texts: pl.Series, aliases: Aliases) -> pl.DataFrame:
     texts = without_links(texts)
     prose = texts.str.replace_all(f"{HANDLE_OR_CREDIT}|{BRACKETED}", " ")
-    own = aliases.table.filter(~pl.col("is_ignored"), ~pl.col("spelling").str.starts_with("@"))
+    own = aliases.sought
     spellings = own["spelling"].sort(descending=True)  # of two that start alike, the longer first
     matching: Any = {"ascii_case_insensitive": True, "leftmost": True}
     listed = found_in(prose.str.extract_many(spellings.to_list() or ["\0"], **matching), "MISC")
