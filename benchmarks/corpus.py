@@ -12,9 +12,9 @@ import cyclopts
 import numpy as np
 import polars as pl
 
-from moodmap.labels import read_hashtags
-from moodmap_udfs.hashtags import hashtag_labels
-from moodmap_udfs.tokens import tokenise
+from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
+from moodmap_udfs.text.label_tags import hashtag_labels
+from moodmap_udfs.text.tokens import tokenise
 
 _ROWS_A_FILE = 250_000
 _FIRST_ID = 1_500_000_000_000_000_000

@@ -21,7 +21,7 @@ import polars as pl
 import ingest
 import stock
 from corpus import generate
-from moodmap.session import start_session
+from moodmap.spark.session import start_session
 from timing import moodmap, seconds, show
 
 ROOT = Path(__file__).parents[1]

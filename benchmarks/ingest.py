@@ -21,7 +21,7 @@ from pyspark.sql import functions as F
 
 from corpus import generate
 from formats import WRITERS, mongod, write_mongodb
-from moodmap.session import start_session
+from moodmap.spark.session import start_session
 from timing import moodmap, seconds, show
 
 _WARM_UP = 50_000

@@ -12,11 +12,11 @@ import cyclopts
 from pyspark.sql import functions as F
 
 from moodmap import read_tweets, train
-from moodmap.columns import looked_up
 from moodmap.ml.recipe import read_recipe
 from moodmap.ml.training import Trainer
 from moodmap.options import LabelOptions, RecipeOptions
-from moodmap.session import start_session
+from moodmap.spark.columns import looked_up
+from moodmap.spark.session import start_session
 
 
 def benchmark(tweets: Path, hashtags: Path) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import cyclopts
 
 from moodmap import read_tweets
-from moodmap.session import start_session
+from moodmap.spark.session import start_session
 from timing import moodmap, seconds
 
 

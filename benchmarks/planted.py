@@ -15,7 +15,7 @@ import polars as pl
 from pyspark.sql import SparkSession
 
 from moodmap import analyse
-from moodmap.session import start_session
+from moodmap.spark.session import start_session
 from moodmap_udfs.model import NEUTRAL, QUADRANTS
 
 _EMOTIONS, _SHARES = [*QUADRANTS, NEUTRAL], [0.22, 0.06, 0.17, 0.15, 0.4]

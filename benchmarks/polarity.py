@@ -9,7 +9,7 @@ import cyclopts
 import numpy as np
 
 from moodmap import evaluate, read_tweets
-from moodmap.session import start_session
+from moodmap.spark.session import start_session
 
 
 def benchmark(semeval: Path, *, model: Path | None = None) -> None:

@@ -9,10 +9,10 @@ from pathlib import Path
 import cyclopts
 import polars as pl
 
-from moodmap.ml.lexicons import read_abbreviations
+from moodmap.ml.lexicons.loading import read_abbreviations
 from moodmap_udfs.features.blocks import FeatureSet
 from moodmap_udfs.features.preparation import respelt
-from moodmap_udfs.tokens import tokenise
+from moodmap_udfs.text.tokens import tokenise
 
 
 def benchmark(corrections: Path) -> None:

@@ -21,7 +21,7 @@ from pyspark.sql import DataFrame
 
 import stock
 from corpus import generate
-from moodmap.session import start_session
+from moodmap.spark.session import start_session
 from timing import moodmap, seconds
 
 _SPACY = "spaCy (entities alone)"

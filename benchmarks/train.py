@@ -22,13 +22,13 @@ from pyspark.sql import functions as F
 import stock
 from corpus import generate
 from moodmap import read_tweets
-from moodmap.columns import count_by, looked_up
 from moodmap.ml.classifiers import classifier
 from moodmap.ml.recipe import read_recipe
 from moodmap.ml.training import Trainer
 from moodmap.ml.tuning import FITS_AT_ONCE
 from moodmap.options import LabelOptions, RecipeOptions
-from moodmap.session import start_session
+from moodmap.spark.columns import count_by, looked_up
+from moodmap.spark.session import start_session
 from timing import moodmap, seconds
 
 app = cyclopts.App()

@@ -7,12 +7,12 @@ from pyspark.ml.param import Param, Params
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
-from moodmap.entities.finding import find_entities
+from moodmap.annotation import find_entities
 from moodmap.ml.classification import classify
-from moodmap.ml.store import save_model
+from moodmap.ml.model_folders import save_model
 from moodmap.ml.training import train
+from moodmap.neural.translation import translate
 from moodmap.options import TranslationOptions
-from moodmap.translation import translate
 
 
 def _param(name: str, description: str) -> Param:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from moodmap.resources import DATA
-from moodmap.tables import to_csv
+from moodmap.storage.small_csv import to_csv
 
 _POSTS = 1600
 _START, _DAYS = datetime(2026, 3, 2, tzinfo=UTC), 28

@@ -16,12 +16,12 @@ import pymongo
 import pytest
 
 from moodmap.cli import app, main
-from moodmap.entities.aliases import read_aliases
-from moodmap.entities.store import load_tagger
-from moodmap.session import start_session
+from moodmap.entities.alias_files import read_aliases
+from moodmap.entities.tagger_folders import load_tagger
+from moodmap.spark.session import start_session
 from moodmap_udfs.entities.lists import entity_lists
 from moodmap_udfs.entities.words import words_of
-from moodmap_udfs.tokens import split
+from moodmap_udfs.text.tokens import split
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")

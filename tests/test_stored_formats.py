@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from moodmap import explain, load_model, save_model
-from moodmap.entities.store import load_tagger
+from moodmap.entities.tagger_folders import load_tagger
 
 
 @pytest.fixture

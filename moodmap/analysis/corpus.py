@@ -8,12 +8,12 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import LongType
 
-from moodmap.arrow import collected, with_computed
-from moodmap.columns import count_by, quoted, require_columns
-from moodmap.session import materialised
-from moodmap_udfs.entities.counts import WORDINGS, count_voices
-from moodmap_udfs.entities.measures import Baseline
-from moodmap_udfs.wordings import add_wordings
+from moodmap.spark.arrow import collected, with_computed
+from moodmap.spark.columns import count_by, quoted, require_columns
+from moodmap.spark.session import materialised
+from moodmap_udfs.analysis.entity_counts import WORDINGS, count_voices
+from moodmap_udfs.analysis.measures import Baseline
+from moodmap_udfs.entities.wordings import add_wordings
 
 NO_GROUP = "(none)"
 _BASELINE_TEXTS = 100_000

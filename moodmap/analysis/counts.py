@@ -9,9 +9,9 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import BooleanType, DataType, DoubleType, LongType, StringType
 
 from moodmap.analysis.corpus import Corpus
-from moodmap.arrow import collected, reduce_by_key
-from moodmap.columns import is_among, looked_up
-from moodmap_udfs.entities.counts import condensed, count_keys, list_uses
+from moodmap.spark.arrow import collected, reduce_by_key
+from moodmap.spark.columns import is_among, looked_up
+from moodmap_udfs.analysis.entity_counts import condensed, count_keys, list_uses
 
 _COLUMNS: dict[str, DataType] = {
     **dict.fromkeys(("emotion", "key", "name", "type"), StringType()),

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodmap.analysis.tables import Analysis
+from moodmap.analysis.analyse import Analysis
 from moodmap.sides import sides_of
 
 _COLUMNS = {1: "for", -1: "against", 0: "neither"}

@@ -10,11 +10,11 @@ import polars as pl
 from pyspark.sql import functions as F
 
 from moodmap.analysis.corpus import Corpus, entity_keys
-from moodmap.analysis.parts import commonest_entities
 from moodmap.analysis.periods import Periods
 from moodmap.analysis.spikes import Spike, find_spikes
-from moodmap.arrow import collected
-from moodmap.columns import is_among, looked_up
+from moodmap.analysis.top_by_segment import commonest_entities
+from moodmap.spark.arrow import collected
+from moodmap.spark.columns import is_among, looked_up
 
 _TIME = pl.Datetime("us", "UTC")
 _CANDIDATES, _ENTITIES_A_SPIKE = 15, 3

@@ -15,9 +15,9 @@ from moodmap.collecting.stores import Spans, Store, opened_store
 from moodmap.collecting.x import X
 from moodmap.console import console
 from moodmap.errors import InputError, ServiceError
-from moodmap.labels import read_hashtags
-from moodmap.moments import moment_of, zone_of
+from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
 from moodmap.options import CollectOptions
+from moodmap.time_options import moment_of, zone_of
 
 # A post takes a while to be found, and X refuses an end within ten seconds of now.
 _DELAY = timedelta(seconds=60)

@@ -13,8 +13,8 @@ from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError
 
 from moodmap.errors import OutputError
-from moodmap.mongodb import Address, is_mongodb
-from moodmap.storage import has_scheme
+from moodmap.storage.mongo_address import Address, is_mongodb
+from moodmap.storage.paths import has_scheme
 
 Spans = list[list[float]]  # half-open ranges of Unix time, in order and apart
 

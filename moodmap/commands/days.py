@@ -10,12 +10,20 @@ from pyspark.sql import SparkSession
 from moodmap.commands.job import Job
 from moodmap.commands.tweets import Work, from_input, show
 from moodmap.errors import InputError, OutputError
-from moodmap.moments import day_of, zone_of
 from moodmap.options import DayOptions, ReportOptions
-from moodmap.output import MERGED, TWEETS, claimed, is_complete, read_run, results_in, settle
-from moodmap.progress import Stopwatch
-from moodmap.storage import Location
-from moodmap.tables import to_csv
+from moodmap.spark.progress import Stopwatch
+from moodmap.storage.paths import Location
+from moodmap.storage.small_csv import to_csv
+from moodmap.storage.transaction import (
+    MERGED,
+    TWEETS,
+    claimed,
+    is_complete,
+    read_run,
+    results_in,
+    settle,
+)
+from moodmap.time_options import day_of, zone_of
 
 _PREFIX, _REPORT = "date=", "report"
 # No day can claim such a row, so each day's run finds it again.

@@ -11,16 +11,25 @@ from typing import Any
 import polars as pl
 from pyspark.sql import DataFrame, SparkSession
 
+from moodmap.analysis.analyse import analysis_of
 from moodmap.analysis.corpus import Corpus
 from moodmap.analysis.stances import for_and_against
-from moodmap.analysis.tables import analysis_of
+from moodmap.annotation import Finder
 from moodmap.console import console
-from moodmap.entities.finding import Finder
 from moodmap.ml.classification import emotion_pass
-from moodmap.ml.store import measures_of
-from moodmap.ml.symbols import top_symbols
+from moodmap.ml.evaluation.emoji_agreement import top_symbols
+from moodmap.ml.model_folders import measures_of
+from moodmap.neural.translation import with_translations
 from moodmap.options import ReportOptions
-from moodmap.output import (
+from moodmap.report.findings import as_text, findings
+from moodmap.report.styles import looks_of
+from moodmap.sources.reader import Input
+from moodmap.spark.progress import Stopwatch
+from moodmap.storage.fingerprints import content_of, stamp_of
+from moodmap.storage.parquet_writer import store_tweets, stored
+from moodmap.storage.paths import Location
+from moodmap.storage.small_csv import to_csv
+from moodmap.storage.transaction import (
     FORMAT_VERSION,
     PROGRESS,
     REPORT,
@@ -32,18 +41,9 @@ from moodmap.output import (
     to_json,
     write_files,
 )
-from moodmap.parquet import store_tweets, stored
-from moodmap.progress import Stopwatch
-from moodmap.report.findings import as_text, findings
-from moodmap.report.looks import looks_of
-from moodmap.sources.reader import Input
-from moodmap.stamps import content_of, stamp_of
-from moodmap.storage import Location
-from moodmap.tables import to_csv
-from moodmap.translation import with_translations
 from moodmap_udfs.model import Model
 from moodmap_udfs.scorers.symbols import Symbols
-from moodmap_udfs.translation import Translator
+from moodmap_udfs.text.translator import Translator
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,18 @@ import polars as pl
 from pyspark.sql import DataFrame, SparkSession
 
 from moodmap.errors import InputError
-from moodmap.ml import evaluation
 from moodmap.ml.comparison import compare_classifiers, feature_sets
+from moodmap.ml.evaluation import evaluate
+from moodmap.ml.model_folders import save_model
 from moodmap.ml.recipe import Recipe
-from moodmap.ml.store import save_model
 from moodmap.ml.training import Trainer
 from moodmap.options import LabelOptions, ReadOptions
-from moodmap.output import (
+from moodmap.report import terminal
+from moodmap.sources.reader import ingest, read_tweets
+from moodmap.spark.progress import Stopwatch
+from moodmap.storage.paths import Location, locate
+from moodmap.storage.small_csv import to_csv
+from moodmap.storage.transaction import (
     COMPARISON,
     EVALUATION,
     FORMAT_VERSION,
@@ -23,11 +28,6 @@ from moodmap.output import (
     to_json,
     write_files,
 )
-from moodmap.progress import Stopwatch
-from moodmap.report import terminal
-from moodmap.sources.reader import ingest, read_tweets
-from moodmap.storage import Location, locate
-from moodmap.tables import to_csv
 from moodmap_udfs.model import Model
 
 
@@ -62,7 +62,7 @@ class ModelJob:
         with staged(out, EVALUATION) as staging:
             tweets = self._read()
             with self.stopwatch.stage("evaluate", "Scoring"):
-                metrics = evaluation.evaluate(tweets, model, **asdict(self.labelling))
+                metrics = evaluate.evaluate(tweets, model, **asdict(self.labelling))
             metrics["rows"] = self._from_the_start(metrics["rows"])
             run = self._run(metrics["rows"], models={"emotion": {"id": model.id}})
             write_files(staging, {"metrics.json": to_json(metrics), "run.json": run})
@@ -74,7 +74,7 @@ class ModelJob:
         tweets = self._read()
         with self.stopwatch.stage("evaluate", "Scoring both models"):
             new, old = (
-                evaluation.evaluate(tweets, model, **asdict(self.labelling))
+                evaluate.evaluate(tweets, model, **asdict(self.labelling))
                 for model in (candidate, in_use)
             )
         if new["tweets"] != old["tweets"]:
@@ -92,7 +92,7 @@ class ModelJob:
             terminal.say(f"Not promoted: {scores}.")
 
     def compare(self, recipe: Recipe, unlabelled: str | None, out: Location) -> None:
-        from moodmap.report.comparison import comparison_chart  # matplotlib is slow to import
+        from moodmap.report.comparison_chart import comparison_chart  # matplotlib is slow to import
 
         trainers = {
             name: Trainer(each, self.labelling) for name, each in feature_sets(recipe).items()

@@ -9,15 +9,15 @@ import polars as pl
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from moodmap.entities.store import save_tagger
+from moodmap.entities.tagger_folders import save_tagger
 from moodmap.entities.training.conll import read_conll
 from moodmap.entities.training.trainer import TaggerTrainer
 from moodmap.options import ReadOptions, TaggerOptions
-from moodmap.output import TAGGER, check_writable
 from moodmap.report import terminal
 from moodmap.resources import cache_folder
 from moodmap.sources.reader import ingest
-from moodmap.storage import Location
+from moodmap.storage.paths import Location
+from moodmap.storage.transaction import TAGGER, check_writable
 
 MAX_TWEETS = 1_000_000
 _MAX_CHARACTERS = 400  # the teacher would not read to the end of a longer one

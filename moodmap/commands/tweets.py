@@ -4,22 +4,22 @@ from dataclasses import asdict, dataclass, field, replace
 
 from pyspark.sql import DataFrame, SparkSession
 
-from moodmap.columns import require_columns
+from moodmap.annotation import Finder
 from moodmap.commands.job import Job, NamedModel
 from moodmap.entities.engines import for_languages
-from moodmap.entities.finding import Finder
 from moodmap.errors import InputError, OutputError
 from moodmap.ml.classification import COLUMNS
-from moodmap.moments import zone_of
 from moodmap.options import DayOptions, NerOptions, ReadOptions, ReportOptions
-from moodmap.output import ROWS, TWEETS, claimed, read_run
-from moodmap.progress import Stopwatch
 from moodmap.report import terminal
-from moodmap.sink import MongoSink
 from moodmap.sources.reader import Input
-from moodmap.stamps import content_of, stamp_of
-from moodmap.storage import Location, copy_folder
-from moodmap_udfs.translation import Translator
+from moodmap.spark.columns import require_columns
+from moodmap.spark.progress import Stopwatch
+from moodmap.storage.fingerprints import content_of, stamp_of
+from moodmap.storage.mongo_sink import MongoSink
+from moodmap.storage.paths import Location, copy_folder
+from moodmap.storage.transaction import ROWS, TWEETS, claimed, read_run
+from moodmap.time_options import zone_of
+from moodmap_udfs.text.translator import Translator
 
 _OUR_COLUMNS = (*COLUMNS, "entities", "wording")
 

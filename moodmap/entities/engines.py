@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from moodmap.entities.store import load_tagger
+from moodmap.entities.tagger_folders import load_tagger
 from moodmap.errors import InputError
 from moodmap.options import NerOptions
 from moodmap_udfs.annotate import Engine
-from moodmap_udfs.language import ANY_LANGUAGE, is_chinese
+from moodmap_udfs.text.language_check import ANY_LANGUAGE, is_chinese
 
 
 def for_languages(options: NerOptions, languages: Sequence[str] = ("en",)) -> NerOptions:
@@ -27,6 +27,9 @@ def load_engine(options: NerOptions) -> Engine:
         )
     if options.ner_model:
         raise InputError(f"--ner {options.ner} takes no --ner-model. Leave one of them out.")
-    from moodmap_udfs.entities import chinese, targets  # jieba loads its dictionary on import
+    from moodmap_udfs.entities import (
+        chinese_names,  # jieba loads its dictionary on import
+        handles_and_hashtags,  # jieba loads its dictionary on import
+    )
 
-    return chinese.find if options.ner == "jieba" else targets.find
+    return chinese_names.find if options.ner == "jieba" else handles_and_hashtags.find

@@ -5,12 +5,12 @@ from functools import partial
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import FloatType, StringType
 
-from moodmap.arrow import Pass, ship
-from moodmap.columns import require_text
-from moodmap.ml.store import ModelSource, load_model
+from moodmap.ml.model_folders import ModelSource, load_model
+from moodmap.spark.arrow import Pass, ship
+from moodmap.spark.columns import require_text
 from moodmap_udfs.annotate import annotate
-from moodmap_udfs.batches import Parcel
 from moodmap_udfs.model import Model
+from moodmap_udfs.runtime.batches import Parcel
 
 COLUMNS = {
     "emotion": StringType(),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from moodmap.errors import InputError
-from moodmap.ml.course import Course
 from moodmap.ml.recipe import Recipe
+from moodmap.ml.training_set import Course
 from moodmap.ml.tuning import Tuner
 
 

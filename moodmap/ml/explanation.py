@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from moodmap.entities.aliases import read_aliases
+from moodmap.entities.alias_files import read_aliases
 from moodmap.entities.engines import for_languages, load_engine
 from moodmap.errors import InputError
-from moodmap.ml.store import ModelSource, load_model
+from moodmap.ml.model_folders import ModelSource, load_model
 from moodmap.options import NerOptions
 from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.entities.words import words_of
-from moodmap_udfs.hashtags import is_label_tag
 from moodmap_udfs.model import NEUTRAL, Model
-from moodmap_udfs.tokens import Tokens, forms_of, split
+from moodmap_udfs.text.label_tags import is_label_tag
+from moodmap_udfs.text.tokens import Tokens, forms_of, split
 
 _MAX_CHARACTERS = 30_000
 _MOST_WEIGHED = 200  # each word costs one more scoring of the text

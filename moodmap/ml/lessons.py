@@ -10,15 +10,15 @@ from pyspark.ml import Transformer
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from moodmap.arrow import collected
-from moodmap.ml import embeddings, tables
 from moodmap.ml.classifiers import classifier
-from moodmap.ml.course import Course
-from moodmap.ml.examples import family_fold
-from moodmap.ml.tables import Table
-from moodmap_udfs.reading import Reading
+from moodmap.ml.labelling.dataset import family_fold
+from moodmap.ml.training_set import Course
+from moodmap.ml.vectorise import feature_table, word2vec
+from moodmap.ml.vectorise.feature_table import Table
+from moodmap.spark.arrow import collected
 from moodmap_udfs.scorers import Scorer
 from moodmap_udfs.scorers.linear import Linear
+from moodmap_udfs.text.model_input import Reading
 
 # Trees and networks hold every feature of every row, even a zero.
 _NARROW_FEATURES = 1000
@@ -87,7 +87,7 @@ class Lesson:
         return self.course.counts[0].where(self._is_taught)
 
     def _weighted(self, most: int | None) -> Table:
-        return tables.weighted_table(self.course, self._counts(), most)
+        return feature_table.weighted_table(self.course, self._counts(), most)
 
     def _embedded(self) -> Table:
-        return embeddings.embedded_table(self.course, self.texts, self._counts())
+        return word2vec.embedded_table(self.course, self.texts, self._counts())

@@ -11,9 +11,9 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, DoubleType, FloatType
 from scipy import sparse
 
-from moodmap.arrow import with_computed
+from moodmap.spark.arrow import with_computed
 from moodmap_udfs.spaces import Arrays
-from moodmap_udfs.vectors import score_by_neighbours
+from moodmap_udfs.training.ml_vectors import score_by_neighbours
 
 
 class NearestNeighboursModel(Model, HasFeaturesCol):

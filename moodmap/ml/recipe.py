@@ -13,7 +13,7 @@ from moodmap.errors import InputError
 from moodmap.ml.classifiers import classifier
 from moodmap.options import RecipeOptions
 from moodmap.resources import RECIPES
-from moodmap.storage import locate, read_text
+from moodmap.storage.paths import locate, read_text
 from moodmap_udfs import tokenisers
 from moodmap_udfs.features import feature_kinds
 from moodmap_udfs.plugins import module_of

@@ -8,15 +8,10 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType
 
-from moodmap.arrow import collected, with_computed
-from moodmap.columns import require_text
 from moodmap.errors import InputError
-from moodmap.labels import Hashtags, read_hashtags
 from moodmap.ml.classifiers import classifier
-from moodmap.ml.course import Course
-from moodmap.ml.dictionary import SAMPLE, sentiment_dictionary
-from moodmap.ml.evaluation import evaluate, require_whole_hashtags, score_examples
-from moodmap.ml.examples import (
+from moodmap.ml.evaluation.evaluate import evaluate, require_whole_hashtags, score_examples
+from moodmap.ml.labelling.dataset import (
     TEST,
     TRAIN,
     VALIDATION,
@@ -26,17 +21,22 @@ from moodmap.ml.examples import (
     family_fold,
     make_examples,
 )
-from moodmap.ml.lexicons import build_featuriser, build_tokeniser, expanded
+from moodmap.ml.labelling.hashtag_dictionary import Hashtags, read_hashtags
+from moodmap.ml.lexicons.loading import build_featuriser, build_tokeniser, expanded
+from moodmap.ml.lexicons.sentiment_dictionary import SAMPLE, sentiment_dictionary
+from moodmap.ml.model_folders import bundled_model, bundled_network
 from moodmap.ml.recipe import Recipe, read_recipe
-from moodmap.ml.store import bundled_model, bundled_network
+from moodmap.ml.training_set import Course
 from moodmap.ml.tuning import Tuner
 from moodmap.options import LabelOptions, RecipeOptions, tuples_of
-from moodmap.output import to_json
 from moodmap.resources import require
-from moodmap.session import materialised
-from moodmap_udfs.examples import Reader, describe
-from moodmap_udfs.language import is_chinese
+from moodmap.spark.arrow import collected, with_computed
+from moodmap.spark.columns import require_text
+from moodmap.spark.session import materialised
+from moodmap.storage.transaction import to_json
 from moodmap_udfs.model import Model
+from moodmap_udfs.text.language_check import is_chinese
+from moodmap_udfs.training.dataset_batches import Reader, describe
 
 _MOST_UNLABELLED = 200_000
 
@@ -150,7 +150,7 @@ class Trainer:
             tokeniser=reader.tokeniser,
         )
         if recipe.encoder:
-            from moodmap.ml.encoder import fit_encoder
+            from moodmap.ml.vectorise.fine_tuned import fit_encoder
 
             scorer, temperature = fit_encoder(course, recipe.encoder)
             model = model_of(scorer, temperature=temperature)

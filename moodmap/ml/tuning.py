@@ -12,12 +12,12 @@ from pyspark.ml.tuning import CrossValidator
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from moodmap.ml.calibration import sample_scores, temperature_of, with_confidence
-from moodmap.ml.course import Course
-from moodmap.ml.examples import TEST, TRAIN, VALIDATION
+from moodmap.ml.evaluation.calibration import sample_scores, temperature_of, with_confidence
+from moodmap.ml.evaluation.metrics import MacroF1, measure, roc
+from moodmap.ml.labelling.dataset import TEST, TRAIN, VALIDATION
 from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.ml.metrics import MacroF1, measure, roc
-from moodmap.session import materialised
+from moodmap.ml.training_set import Course
+from moodmap.spark.session import materialised
 
 # Much of a fit is the driver's optimiser, or waiting, so even two cores keep four fits busy.
 FITS_AT_ONCE = 4

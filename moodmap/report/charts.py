@@ -14,7 +14,7 @@ from matplotlib.transforms import Bbox
 
 from moodmap.analysis.periods import Periods
 from moodmap.report.fonts import WESTERN, font_for, sized
-from moodmap.report.looks import Look, period_name
+from moodmap.report.styles import Look, period_name
 from moodmap.report.svg import as_svg
 
 _QUIET, _RULE, _INK = "#565e69", "#d9dde2", "#1d2329"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from moodmap.report.looks import looks_of
+from moodmap.report.styles import looks_of
 from moodmap.report.svg import as_svg
 
 _LINES = {

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from moodmap.analysis.tables import Analysis
-from moodmap.report.looks import Look, period_name
+from moodmap.analysis.analyse import Analysis
+from moodmap.report.styles import Look, period_name
 
 _BYTES = 3_000_000
 _LONGEST_NAME = 100

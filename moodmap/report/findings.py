@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from moodmap.analysis.tables import Analysis
-from moodmap.report.looks import Look, is_neutral, span_name
+from moodmap.analysis.analyse import Analysis
+from moodmap.report.styles import Look, is_neutral, span_name
 
 _NAMES_A_SENTENCE = 3
 _MOST_EMOTIONS = 6

@@ -10,13 +10,13 @@ from typing import Any
 import jinja2
 import polars as pl
 
+from moodmap.analysis.analyse import MOST_GROUPS, Analysis
 from moodmap.analysis.counts import by_distinctiveness
-from moodmap.analysis.tables import MOST_GROUPS, Analysis
 from moodmap.report import charts, clouds
 from moodmap.report.details import details, entity_numbers
 from moodmap.report.findings import Sentence, percent
 from moodmap.report.fonts import embedded_font
-from moodmap.report.looks import Look, is_neutral, looks_of, span_name
+from moodmap.report.styles import Look, is_neutral, looks_of, span_name
 
 _MOST_SPIKES = 9
 _MOST_PANELS = 12

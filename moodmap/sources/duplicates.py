@@ -6,10 +6,10 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, LongType
 
-from moodmap.arrow import reduce_by_key
-from moodmap.session import materialised
-from moodmap.sources.selection import FAULT
-from moodmap_udfs.ids import as_keys, find_repeats
+from moodmap.sources.schema.projection import FAULT
+from moodmap.spark.arrow import reduce_by_key
+from moodmap.spark.session import materialised
+from moodmap_udfs.ingest.repeated_ids import as_keys, find_repeats
 
 IS_DUPLICATE = "_is_duplicate"
 SHARES_ID = "_shares_id"

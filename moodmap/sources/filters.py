@@ -10,8 +10,8 @@ from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 from moodmap.errors import InputError
-from moodmap.moments import moment_of, zone_of
 from moodmap.options import ReadOptions
+from moodmap.time_options import moment_of, zone_of
 
 _DRAWS = 2**30
 

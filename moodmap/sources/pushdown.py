@@ -11,10 +11,10 @@ from typing import Any
 
 import polars as pl
 
-from moodmap.sources.catalogue import Field
-from moodmap.sources.fields import Fields, Formula
 from moodmap.sources.filters import Filters
-from moodmap_udfs.times import parse_times
+from moodmap.sources.schema.discovered import Field
+from moodmap.sources.schema.mapping import Fields, Formula
+from moodmap_udfs.ingest.time_formats import parse_times
 
 # Gives some rows' values of two fields, where both have one.
 Examples = Callable[[Field, Field], Sequence[tuple[Any, Any]]]

@@ -9,23 +9,24 @@ from py4j.protocol import Py4JJavaError
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from moodmap.columns import quoted
 from moodmap.errors import InputError
-from moodmap.mongodb import is_mongodb
 from moodmap.options import ReadOptions, tuples_of
-from moodmap.progress import Stopwatch
-from moodmap.session import materialised, planned
-from moodmap.sources import duplicates, files, times
-from moodmap.sources.accounts import Ingested
+from moodmap.sources import duplicates, times
 from moodmap.sources.duplicates import IS_DUPLICATE, SHARES_ID
-from moodmap.sources.fields import CANONICAL
 from moodmap.sources.filters import Filters
-from moodmap.sources.heads import File
-from moodmap.sources.mongodb import read_mongodb
-from moodmap.sources.parquet import read_parquet
-from moodmap.sources.selection import FAULT, ROW, SOURCE
-from moodmap.stamps import digest
-from moodmap_udfs.files import MAX_TEXT_BYTES
+from moodmap.sources.formats import detect
+from moodmap.sources.formats.mongodb import read_mongodb
+from moodmap.sources.formats.parquet_files import read_parquet
+from moodmap.sources.formats.sniffing import File
+from moodmap.sources.row_counts import Ingested
+from moodmap.sources.schema.mapping import CANONICAL
+from moodmap.sources.schema.projection import FAULT, ROW, SOURCE
+from moodmap.spark.columns import quoted
+from moodmap.spark.progress import Stopwatch
+from moodmap.spark.session import materialised, planned
+from moodmap.storage.fingerprints import digest
+from moodmap.storage.mongo_address import is_mongodb
+from moodmap_udfs.ingest import MAX_TEXT_BYTES
 
 _ROWS_A_TASK = 500_000
 _UNPACKING = re.compile(r"EOFException|ZipException|compress\.")
@@ -84,7 +85,7 @@ def ingest(
 
 
 def _listed(spark: SparkSession, source: str) -> list[File]:
-    return [] if is_mongodb(source) else files.list_files(spark, source)
+    return [] if is_mongodb(source) else detect.list_files(spark, source)
 
 
 def _ingested(
@@ -116,11 +117,11 @@ def _ingested(
 def _rows(spark: SparkSession, source: str, listed: list[File], options: ReadOptions) -> DataFrame:
     if is_mongodb(source):
         rows = read_mongodb(spark, source, options)
-    elif files.is_parquet(listed):
+    elif detect.is_parquet(listed):
         rows = read_parquet(spark, source, listed, options)
         if "written_time" not in rows.columns:
             return duplicates.with_ids(rows, is_columnar=True)
-    elif frames := files.read_files(spark, listed, options):
+    elif frames := detect.read_files(spark, listed, options):
         rows = _union(frames)
     else:
         raise InputError(f"{source} is empty. Check the path.")

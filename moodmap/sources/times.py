@@ -4,11 +4,11 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import BooleanType, TimestampType
 
-from moodmap.arrow import with_computed
 from moodmap.errors import InputError
-from moodmap.session import materialised
-from moodmap.sources.selection import MISSING
-from moodmap_udfs.times import read_times
+from moodmap.sources.schema.projection import MISSING
+from moodmap.spark.arrow import with_computed
+from moodmap.spark.session import materialised
+from moodmap_udfs.ingest.time_formats import read_times
 
 _ISO = r"20\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"

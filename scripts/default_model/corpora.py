@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodmap.labels import read_hashtags
-from moodmap_udfs.copies import copy_keys
-from moodmap_udfs.hashtags import hashtag_labels
+from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
 from moodmap_udfs.model import QUADRANTS
-from moodmap_udfs.reading import Reading
-from moodmap_udfs.tokens import split, tokenise
+from moodmap_udfs.text.label_tags import hashtag_labels
+from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.near_duplicates import copy_keys
+from moodmap_udfs.text.tokens import split, tokenise
 
 SEED = 7
 EXCITED, CALM, ANGRY, SAD = ([float(n == m) for m in range(4)] for n in range(4))

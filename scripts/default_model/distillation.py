@@ -10,9 +10,9 @@ from default_model.corpora import SEED, Corpora
 from default_model.drills import drills
 from default_model.student import Lessons, Student, choose_slots, feature_rows, with_prior
 from default_model.word_vectors import word_vectors
-from moodmap.labels import read_hashtags
-from moodmap.ml.calibration import temperature_of
-from moodmap.ml.metrics import metrics_of
+from moodmap.ml.evaluation.calibration import temperature_of
+from moodmap.ml.evaluation.metrics import metrics_of
+from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
 from moodmap_udfs.hashing import hash_words
 from moodmap_udfs.model import QUADRANTS, Model, softmax
 from moodmap_udfs.scorers.network import Network

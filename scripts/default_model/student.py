@@ -11,8 +11,8 @@ from default_model.corpora import SEED, Corpora
 from default_model.teacher import label_loss, targets
 from moodmap_udfs.features import extract
 from moodmap_udfs.hashing import SLOTS, hash_words, slots_of
-from moodmap_udfs.negation import NEGATED
 from moodmap_udfs.scorers.network import Network
+from moodmap_udfs.text.negation import NEGATED
 
 FEATURES = {"ngrams": (1, 2), "emoji": True, "punctuation": True, "negation": True}
 

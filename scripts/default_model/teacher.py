@@ -5,8 +5,8 @@ import polars as pl
 import torch
 
 from default_model.corpora import ANGRY, CALM, EXCITED, HAPPY, SAD, SEED, UNHAPPY, Corpora
-from moodmap.ml.fine_tuning import fine_tune
 from moodmap.ml.recipe import EncoderOptions
+from moodmap.neural.fine_tuning import fine_tune
 from moodmap_udfs.scorers import Files
 from moodmap_udfs.scorers.encoder import Encoder, readable_texts
 

@@ -6,7 +6,7 @@ import torch
 import transformers
 
 from default_model.corpora import Corpora
-from moodmap.hugging_face import load_pretrained
+from moodmap.neural.hugging_face import load_pretrained
 from moodmap_udfs.scorers.encoder import readable_texts
 
 _SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"

@@ -7,8 +7,8 @@ from pyspark.sql import functions as F
 
 from moodmap import annotate, count_entities
 from moodmap.analysis.counts import top_entities
-from moodmap_udfs.buckets import scatter
-from moodmap_udfs.entities.counts import MOST_TEXTS, condensed, list_uses
+from moodmap_udfs.analysis.entity_counts import MOST_TEXTS, condensed, list_uses
+from moodmap_udfs.runtime.buckets import scatter
 
 
 def test_an_entity_counts_once_a_tweet_under_its_commonest_name(spark):

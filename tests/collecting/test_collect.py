@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from moodmap import read_tweets
 from moodmap.collecting.collector import gaps, with_span
-from moodmap.labels import read_hashtags
+from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
 
 services = pytest.mark.parametrize("service", ["x", "bluesky"])
 

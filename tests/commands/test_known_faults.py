@@ -10,7 +10,7 @@ import pytest
 from pyspark.sql.types import LongType
 
 import moodmap as library
-from moodmap.arrow import select_computed, ship
+from moodmap.spark.arrow import select_computed, ship
 
 
 def test_hard_texts_keep_their_meaning(moodmap, tmp_path):

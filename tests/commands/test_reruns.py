@@ -4,11 +4,11 @@ import threading
 import polars as pl
 import pytest
 
-from moodmap import locks, output
 from moodmap.errors import OutputError
-from moodmap.output import MODEL, staged
-from moodmap.session import materialised
-from moodmap.storage import locate
+from moodmap.spark.session import materialised
+from moodmap.storage import locks, transaction
+from moodmap.storage.paths import locate
+from moodmap.storage.transaction import MODEL, staged
 
 POSTS = "id,text\n1,Back in Canada #happy\n2,Stuck in Chicago #furious\n"
 
@@ -61,7 +61,7 @@ def test_a_failed_run_is_gone_on_from(moodmap, source, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
         patch.setattr("moodmap.report.page.render_report", fail)
         moodmap("run", source, "--out", out)
-    assert output.results_in(locate(out)) == []
+    assert transaction.results_in(locate(out)) == []
     monkeypatch.setattr("moodmap.sources.reader.ingest", fail)
     moodmap("run", source, "--out", out)
     assert names(out) == {"Canada", "Chicago"}
@@ -69,17 +69,17 @@ def test_a_failed_run_is_gone_on_from(moodmap, source, tmp_path, monkeypatch):
 
 
 def test_spark_nlp_goes_on_from_its_finished_parts(moodmap, source, tmp_path, monkeypatch):
-    from moodmap.entities import spark_nlp
+    from moodmap.entities.spark_nlp import engine
 
     source.write_text("text\n" + "".join(f"Day {n} in Rome was good\n" for n in range(8)))
-    tag, tagged = spark_nlp._tag, []
+    tag, tagged = engine._tag, []
 
     def tag_all_but_the_second(texts, pipeline):
         tagged.append(texts.count())
         return fail() if len(tagged) == 2 else tag(texts, pipeline)
 
-    monkeypatch.setattr(spark_nlp, "_TEXTS_A_TASK", 4)
-    monkeypatch.setattr(spark_nlp, "_tag", tag_all_but_the_second)
+    monkeypatch.setattr(engine, "_TEXTS_A_TASK", 4)
+    monkeypatch.setattr(engine, "_tag", tag_all_but_the_second)
     command = ("run", source, "--ner", "spark-nlp", "--out", tmp_path / "out")
     with pytest.raises(RuntimeError):
         moodmap(*command)
@@ -95,7 +95,7 @@ def test_a_swap_that_stops_anywhere_leaves_the_old_or_the_new(tmp_path, monkeypa
     def write(version):
         with staged(out, MODEL) as staging:
             content = json.dumps({"format_version": version}).encode()
-            output.write_files(
+            transaction.write_files(
                 staging, dict.fromkeys(("classifier/a", "metrics.json", "model.json"), content)
             )
 
@@ -111,7 +111,7 @@ def test_a_swap_that_stops_anywhere_leaves_the_old_or_the_new(tmp_path, monkeypa
         for name in ("move", "delete"):
             patch.setattr(kind, name, stopping(getattr(kind, name)))
         write(1)
-    output.settle(out, MODEL)
+    transaction.settle(out, MODEL)
     files = out.read_all(("classifier", "metrics.json", "model.json"))
     assert (len(files), len(set(files.values()))) == (3, 1)
 

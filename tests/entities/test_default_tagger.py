@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moodmap import annotate, classify, find_entities
-from moodmap.entities.store import BUNDLED
+from moodmap.entities.tagger_folders import BUNDLED
 
 CASES = {
     "🎉🎉 fish &amp; chips in Lisbon": [("Lisbon", "LOC")],

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from moodmap import EntityFinder, find_entities
-from moodmap.entities.pipelines import DEFAULT_MODEL, Pipeline
+from moodmap.entities.spark_nlp.pipelines import DEFAULT_MODEL, Pipeline
 from moodmap.errors import ModelError
 
 EXPECTED = {

@@ -11,12 +11,12 @@ import transformers
 
 from moodmap import find_entities
 from moodmap.cli import main
-from moodmap.entities.store import load_tagger
+from moodmap.entities.tagger_folders import load_tagger
 from moodmap.entities.training import trainer
 from moodmap.entities.training.conll import allowed_tags, read_conll
 from moodmap.entities.training.folds import hold_out
 from moodmap.errors import InputError, ModelError
-from moodmap_udfs.entities.tags import TAGS
+from moodmap_udfs.entities.bio_labels import TAGS
 
 PEOPLE = ["Ada", "Boris", "Carmen", "Dmitri", "Elena", "Farid"]
 PLACES = ["Oslo", "Lima", "Cairo", "Quebec", "New York", "Rome"]

@@ -4,13 +4,13 @@ import pytest
 from pyspark.ml.linalg import Vectors
 from pyspark.sql import functions as F
 
-from moodmap.arrow import collected
+from moodmap.ml.evaluation.metrics import measure, roc
 from moodmap.ml.lessons import Lesson
-from moodmap.ml.metrics import measure, roc
 from moodmap.ml.neighbours import NearestNeighbours
 from moodmap.ml.recipe import Recipe
 from moodmap.ml.training import Trainer
 from moodmap.options import LabelOptions
+from moodmap.spark.arrow import collected
 from moodmap_udfs.hashing import hash_words, slots_of
 
 RECIPE = Recipe(classifiers={"logistic": [1]}, iterations=8)

@@ -6,7 +6,7 @@ import pytest
 
 from moodmap import classify, evaluate, explain
 from moodmap.errors import InputError
-from moodmap.ml.store import BUNDLED
+from moodmap.ml.model_folders import BUNDLED
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pytest
 
 from moodmap import load_model, save_model
 from moodmap.errors import InputError, ModelError
-from moodmap.labels import read_hashtags
-from moodmap.ml.lexicons import read_inquirer, read_wordnet
-from moodmap.ml.polar_words import read_lexicon
+from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
+from moodmap.ml.lexicons.loading import read_inquirer, read_wordnet
+from moodmap.ml.lexicons.polar_words import read_lexicon
 from moodmap.ml.recipe import read_recipe
 from moodmap.options import RecipeOptions
 from moodmap.resources import RECIPES

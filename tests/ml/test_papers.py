@@ -14,8 +14,8 @@ from moodmap.ml.classifiers.merge import _paper_table
 from moodmap.ml.lessons import Lesson
 from moodmap.ml.recipe import read_recipe
 from moodmap.ml.training import Trainer
+from moodmap.neural.translation import translator_for
 from moodmap.options import LabelOptions, RecipeOptions, TranslationOptions
-from moodmap.translation import translator_for
 
 ROOT = Path(__file__).parents[2]
 

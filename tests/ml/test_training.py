@@ -7,7 +7,7 @@ from pyspark.ml import Pipeline, PipelineModel
 
 import moodmap as api
 from moodmap.errors import InputError
-from moodmap.ml.examples import TEST
+from moodmap.ml.labelling.dataset import TEST
 from moodmap.ml.recipe import Recipe
 from moodmap.ml.training import Trainer
 from moodmap.options import LabelOptions

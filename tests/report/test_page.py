@@ -11,13 +11,13 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from moodmap import analyse
-from moodmap.output import write_files
 from moodmap.report import clouds
 from moodmap.report.findings import findings
-from moodmap.report.looks import looks_of
 from moodmap.report.page import render_report
-from moodmap.storage import locate
-from moodmap.tables import to_csv
+from moodmap.report.styles import looks_of
+from moodmap.storage.paths import locate
+from moodmap.storage.small_csv import to_csv
+from moodmap.storage.transaction import write_files
 
 MARKUP = "</script><img src=x>$a^$"
 COUNTS = {"New Delhi": 6, "武汉": 5, "Zürich": 3, MARKUP: 2, "=1+1": 1}

@@ -8,10 +8,10 @@ import pytest
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.session import changed_settings
-from moodmap.sources.heads import HEAD_BYTES
+from moodmap.sources.formats.sniffing import HEAD_BYTES
 from moodmap.sources.reader import ingest
-from moodmap_udfs.files import MAX_LINE, MAX_TEXT_BYTES
+from moodmap.spark.session import changed_settings
+from moodmap_udfs.ingest import MAX_LINE, MAX_TEXT_BYTES
 
 CLEAN = 'id,created_at,text\n1,2024-03-25 14:30:00,"tea, ""finally""\n#calm"\n2,2024-03-05 09:00:00,café \\o/\n'
 TWEETS = [
@@ -99,7 +99,7 @@ def test_compressed_files(read, codec, suffix):
 
 
 def test_a_file_larger_than_a_task_is_read_whole(spark, read, monkeypatch):
-    monkeypatch.setattr("moodmap.sources.streams._TASK_BYTES", 100)
+    monkeypatch.setattr("moodmap.sources.formats.whole_files._TASK_BYTES", 100)
     table = "id,text\n" + "".join(f'{n},"a\nb"\n' for n in range(3000))
     array = json.dumps([{"id": n, "text": "a\nb"} for n in range(3000, 6000)])
     before = spark.conf.get("spark.sql.files.maxPartitionBytes")

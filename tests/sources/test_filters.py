@@ -7,8 +7,8 @@ import pytest
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.sources.files import list_files
-from moodmap.sources.parquet import read_parquet
+from moodmap.sources.formats.detect import list_files
+from moodmap.sources.formats.parquet_files import read_parquet
 
 TWITTER = "%a %b %d %H:%M:%S %z %Y"
 START = datetime(2024, 3, 1, tzinfo=UTC)

@@ -6,7 +6,7 @@ import pytest
 
 from moodmap import read_tweets
 from moodmap.errors import InputError
-from moodmap.session import spark_log
+from moodmap.spark.session import spark_log
 
 
 def test_rare_fields_and_mixed_ids_are_all_read(spark, database):

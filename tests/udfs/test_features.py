@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moodmap.ml.lexicons import read_abbreviations
+from moodmap.ml.lexicons.loading import read_abbreviations
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import row_table, weight_rows
 from moodmap_udfs.features.preparation import prepare
 from moodmap_udfs.hashing import hash_character_grams, hash_words, slots_of
-from moodmap_udfs.tokens import tokenise
+from moodmap_udfs.text.tokens import tokenise
 
 
 def usual(**changes):

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moodmap_udfs.files.documents import json_documents
-from moodmap_udfs.files.records import Fault, parse_files
-from moodmap_udfs.files.rows import Columns, csv_records
-from moodmap_udfs.files.text import plain_posts
+from moodmap_udfs.ingest.csv_records import Columns, csv_records
+from moodmap_udfs.ingest.decoding import plain_posts
+from moodmap_udfs.ingest.json_records import json_documents
+from moodmap_udfs.ingest.records import Fault, parse_files
 
 COLUMNS = Columns(("id", "text"), (1, 0), 2)
 PARSERS = {

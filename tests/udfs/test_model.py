@@ -5,11 +5,11 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from moodmap.labels import read_hashtags
-from moodmap_udfs.copies import copy_keys
-from moodmap_udfs.hashtags import CONFLICTING, UNTAGGED, hashtag_labels
+from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
 from moodmap_udfs.model import QUADRANTS, Model
-from moodmap_udfs.tokens import split, tokenise
+from moodmap_udfs.text.label_tags import CONFLICTING, UNTAGGED, hashtag_labels
+from moodmap_udfs.text.near_duplicates import copy_keys
+from moodmap_udfs.text.tokens import split, tokenise
 
 HASHTAGS = read_hashtags()
 

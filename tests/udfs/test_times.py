@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from moodmap_udfs.times import parse_times
+from moodmap_udfs.ingest.time_formats import parse_times
 
 
 @pytest.mark.parametrize(

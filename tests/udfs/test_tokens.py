@@ -6,9 +6,9 @@ from emoji import EMOJI_DATA
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moodmap_udfs.emojis import symbol_class
-from moodmap_udfs.ngrams import ngram_lists
-from moodmap_udfs.tokens import split, tokenise
+from moodmap_udfs.text.emojis import symbol_class
+from moodmap_udfs.text.padded_ngrams import ngram_lists
+from moodmap_udfs.text.tokens import split, tokenise
 
 PIECES = [
     " ",

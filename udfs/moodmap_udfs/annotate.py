@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.batches import Columns, Parcel
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.lists import as_lists, entity_lists
 from moodmap_udfs.entities.tagger import Tagger
+from moodmap_udfs.entities.wordings import wordings_of
 from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.model import Model
+from moodmap_udfs.runtime.batches import Columns, Parcel
+from moodmap_udfs.text.tokens import split
 from moodmap_udfs.tokenisers import Tokeniser
-from moodmap_udfs.tokens import split
-from moodmap_udfs.wordings import wordings_of
 
 # A function gives a row of `tweet`, `text` and `type` for each name in some texts.
 Engine = Tagger | Callable[[pl.Series, Aliases], pl.DataFrame]

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.batches import Columns, digest_of
-from moodmap_udfs.hashtags import hashtag_labels
-from moodmap_udfs.language import is_foreign
-from moodmap_udfs.reading import Reading
+from moodmap_udfs.runtime.batches import Columns, digest_of
 from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, network, within
+from moodmap_udfs.text.label_tags import hashtag_labels
+from moodmap_udfs.text.language_check import is_foreign
+from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.tokenisers import Tokeniser
-from moodmap_udfs.tokens import Tokens
 
 FORMAT_VERSION = 2  # 1 lacks `tokeniser` and `quadrants`, and has only TF-IDF vectors
 QUADRANTS = ("HappyActive", "HappyInactive", "UnhappyActive", "UnhappyInactive")

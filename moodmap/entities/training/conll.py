@@ -8,10 +8,10 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap.errors import InputError
-from moodmap.storage import read_text
-from moodmap_udfs.entities.tags import TAGS, TYPES, our_tag
+from moodmap.storage.paths import read_text
+from moodmap_udfs.entities.bio_labels import TAGS, TYPES, our_tag
 from moodmap_udfs.entities.words import HANDLE, NOISE, TAG_REST, words_of
-from moodmap_udfs.tokens import places_in_lists, split
+from moodmap_udfs.text.tokens import places_in_lists, split
 
 UNKNOWN = "?"
 _TAG = re.compile(r"O|\?|[BIESLU][-_]\S+|PER|ORG|LOC|MISC", re.IGNORECASE)

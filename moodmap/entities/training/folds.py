@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from moodmap_udfs.copies import copy_keys
 from moodmap_udfs.hashing import hash_words, slots_of
-from moodmap_udfs.tokens import tokenise
+from moodmap_udfs.text.near_duplicates import copy_keys
+from moodmap_udfs.text.tokens import tokenise
 
 _HELD_OUT_ONE_IN = 10
 

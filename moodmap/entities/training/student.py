@@ -8,11 +8,11 @@ from torch import nn
 from torch.nn import functional
 
 from moodmap.console import track
-from moodmap.entities.training.lessons import Batch, Lessons
+from moodmap.entities.training.tagged_tweets import Batch, Lessons
 from moodmap.entities.training.word_vectors import WordVectors
-from moodmap_udfs.entities.sheet import SHAPES, SUBWORDS, WINDOW, Sheet, subwords
+from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.tagger import GATE_LOGIT, TOPIC_WIDTH, Tagger
-from moodmap_udfs.entities.tags import OUTSIDE, TAGS
+from moodmap_udfs.entities.windows import SHAPES, SUBWORDS, WINDOW, Sheet, subwords
 from moodmap_udfs.features.blocks import row_table
 from moodmap_udfs.hashing import hash_words
 

@@ -11,13 +11,13 @@ import torch
 import transformers
 
 from moodmap.entities.training.conll import allowed_tags
-from moodmap.hugging_face import export_int8, load_pretrained, pieces_of_words
-from moodmap.ml.fine_tuning import fit
 from moodmap.ml.recipe import EncoderOptions
-from moodmap_udfs.entities.tags import OUTSIDE, TAGS
+from moodmap.neural.fine_tuning import fit
+from moodmap.neural.hugging_face import export_int8, load_pretrained, pieces_of_words
+from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.words import HANDLE, LETTERS, NOISE, TAG_START, Words, words_of
 from moodmap_udfs.model import softmax
-from moodmap_udfs.tokens import LINK, split
+from moodmap_udfs.text.tokens import LINK, split
 
 _MAX_PIECES = 128
 _PIECES_AT_ONCE = 256

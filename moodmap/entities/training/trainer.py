@@ -11,20 +11,20 @@ import polars as pl
 from moodmap.console import console, track
 from moodmap.entities.training.conll import allowed_tags
 from moodmap.entities.training.folds import hold_out, with_copy_keys
-from moodmap.entities.training.lessons import Lessons, pack_chances, unpack_chances
 from moodmap.entities.training.scores import Scorer
 from moodmap.entities.training.student import distil
+from moodmap.entities.training.tagged_tweets import Lessons, pack_chances, unpack_chances
 from moodmap.entities.training.teacher import Teacher, tune_teacher
 from moodmap.entities.training.word_vectors import WordVectors
 from moodmap.errors import InputError
 from moodmap.ml.recipe import EncoderOptions
 from moodmap.options import TaggerOptions
-from moodmap.output import to_json
-from moodmap_udfs.batches import digest_of
+from moodmap.storage.transaction import to_json
+from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.tagger import Tagger
-from moodmap_udfs.entities.tags import OUTSIDE, TAGS
 from moodmap_udfs.entities.words import words_of
-from moodmap_udfs.tokens import split
+from moodmap_udfs.runtime.batches import digest_of
+from moodmap_udfs.text.tokens import split
 
 _TWEETS_A_PART = 4000
 # The teacher's first round is drawn at random; each later one is what the student most doubts.

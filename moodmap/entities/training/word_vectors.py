@@ -8,7 +8,7 @@ import polars as pl
 import transformers
 from scipy import sparse
 
-from moodmap.hugging_face import load_pretrained, pieces_of_words
+from moodmap.neural.hugging_face import load_pretrained, pieces_of_words
 
 _DIMENSIONS = 160
 

@@ -11,6 +11,6 @@ NEEDS = ("torch", "gensim")
 
 
 def fit(lesson: Lesson, setting: float) -> Fitted:
-    from moodmap.ml.convolution import convolved_table
+    from moodmap.ml.vectorise.cnn import convolved_table
 
     return svm.fit(lesson, setting, lesson.once(convolved_table))

@@ -8,7 +8,7 @@ from pydantic import Field
 from pyspark.ml.classification import RandomForestClassifier
 
 from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.session import jvm
+from moodmap.spark.session import jvm
 from moodmap_udfs.scorers.forest import Forest
 
 TITLE = "Random forest"

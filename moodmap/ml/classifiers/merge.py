@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from moodmap.errors import InputError
+from moodmap.ml.evaluation.metrics import macro_f1_of
 from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.ml.metrics import macro_f1_of
 from moodmap.sides import require_sides
 from moodmap_udfs.scorers import Scorer
 from moodmap_udfs.scorers.merge import Merge

@@ -7,7 +7,7 @@ from pydantic import PositiveFloat
 from pyspark.ml.classification import LinearSVC, OneVsRest
 
 from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.ml.tables import Table
+from moodmap.ml.vectorise.feature_table import Table
 
 TITLE = "Linear SVM"
 Setting = PositiveFloat

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moodmap.entities.aliases import read_aliases
-from moodmap_udfs.entities.passages import passages, read_tags
+from moodmap.entities.alias_files import read_aliases
+from moodmap_udfs.entities.chunks import passages, read_tags
 
 NO_ALIASES = SimpleNamespace(opened=lambda: read_aliases(None, None))
 

@@ -3,13 +3,13 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from moodmap.entities.aliases import read_aliases
+from moodmap.entities.alias_files import read_aliases
+from moodmap_udfs.entities.bio_labels import TAGS
 from moodmap_udfs.entities.keys import keys_of
 from moodmap_udfs.entities.lists import entity_lists
 from moodmap_udfs.entities.spans import decode
-from moodmap_udfs.entities.tags import TAGS
 from moodmap_udfs.entities.words import words_of
-from moodmap_udfs.tokens import split
+from moodmap_udfs.text.tokens import split
 
 
 def names(*texts, tag="I-LOC", only=None):

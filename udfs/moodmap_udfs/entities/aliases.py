@@ -10,7 +10,7 @@ import polars as pl
 from moodmap_udfs.entities.spans import SPAN_TYPES, Spans
 from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.scorers import Files
-from moodmap_udfs.tokens import split
+from moodmap_udfs.text.tokens import split
 
 SCHEMA = {
     "spelling": pl.String,

@@ -8,7 +8,7 @@ from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.keys import keys_of
 from moodmap_udfs.entities.spans import SPAN_TYPES, Spans, mentions
 from moodmap_udfs.entities.words import TAG_START, Words
-from moodmap_udfs.tokens import SPACE, Tokens, ranges
+from moodmap_udfs.text.tokens import SPACE, Tokens, ranges
 
 _LONGEST_NAME = 12  # in words; a longer span is a tagger's slip
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moodmap_udfs.entities.tags import BEGINS, GOES_ON, OUTSIDE, TYPES
+from moodmap_udfs.entities.bio_labels import BEGINS, GOES_ON, OUTSIDE, TYPES
 from moodmap_udfs.entities.words import (
     HANDLE,
     INITIAL,
@@ -13,7 +13,7 @@ from moodmap_udfs.entities.words import (
     UPPER,
     Words,
 )
-from moodmap_udfs.tokens import GLUE
+from moodmap_udfs.text.tokens import GLUE
 
 SPAN_TYPES = (*TYPES, "MENTION")
 _MENTION = len(TYPES)

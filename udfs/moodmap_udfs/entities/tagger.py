@@ -12,8 +12,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from moodmap_udfs.entities.sheet import WINDOW, Sheet, subwords
 from moodmap_udfs.entities.spans import Spans, decode
+from moodmap_udfs.entities.windows import WINDOW, Sheet, subwords
 from moodmap_udfs.entities.words import Words
 from moodmap_udfs.features.blocks import row_table, weight_rows
 from moodmap_udfs.model import softmax

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from moodmap_udfs.hashing import hash_words
-from moodmap_udfs.tokens import (
+from moodmap_udfs.text.tokens import (
     GLUE,
     LINE_END,
     LINK,

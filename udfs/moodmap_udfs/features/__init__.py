@@ -6,7 +6,7 @@ from types import ModuleType
 from moodmap_udfs.features.blocks import Features, FeatureSet
 from moodmap_udfs.features.preparation import prepare
 from moodmap_udfs.plugins import kinds_in, module_of
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.tokens import Tokens
 
 
 @cache

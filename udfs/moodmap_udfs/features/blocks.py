@@ -9,8 +9,8 @@ import pyarrow as pa
 from scipy import sparse
 
 from moodmap_udfs.hashing import SLOTS, hash_words, slots_of
-from moodmap_udfs.ngrams import hashed_ngrams
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.padded_ngrams import hashed_ngrams
+from moodmap_udfs.text.tokens import Tokens
 
 # A recipe's `[features]`, with the content of its lexicons in place of their paths.
 FeatureSet = Mapping[str, Any]

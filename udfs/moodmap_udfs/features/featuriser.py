@@ -8,9 +8,9 @@ import numpy as np
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import Block, Features, FeatureSet, length_scale
 from moodmap_udfs.features.preparation import RESPELLINGS, respelt
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, within
 from moodmap_udfs.scorers.network import Network
+from moodmap_udfs.text.model_input import Reading
 
 _SCORE_WEIGHT = 2
 

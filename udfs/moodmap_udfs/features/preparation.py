@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 import Stemmer
 
-from moodmap_udfs import spelling
-from moodmap_udfs.emojis import symbol_class
 from moodmap_udfs.features.blocks import FeatureSet
-from moodmap_udfs.negation import NEGATED, NEGATOR, negated_positions
-from moodmap_udfs.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
+from moodmap_udfs.text import spelling
+from moodmap_udfs.text.emojis import symbol_class
+from moodmap_udfs.text.negation import NEGATED, NEGATOR, negated_positions
+from moodmap_udfs.text.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
 
 RESPELLINGS = ("split_hashtags", "abbreviations", "spelling")
 
@@ -58,7 +58,9 @@ def _is_unwanted(words: pl.Series, wanted: FeatureSet) -> pl.Series:
     if stop_words := wanted.get("stop_words"):
         is_unwanted |= words.is_in(stop_words) & ~words.str.contains(NEGATOR)
     if tags := wanted.get("only_tags"):
-        from moodmap_udfs.parts_of_speech import tags_of  # jieba loads its dictionary on import
+        from moodmap_udfs.features.parts_of_speech import (
+            tags_of,
+        )  # jieba loads its dictionary on import
 
         is_kept = tags_of(words, wanted["language"]).str.contains(f"^(?:{'|'.join(tags)})")
         is_kept |= words.str.contains(NEGATOR) | words.is_in(wanted.get("names", []))

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from moodmap_udfs.plugins import module_of
-from moodmap_udfs.reading import Reading
+from moodmap_udfs.text.model_input import Reading
 
 Files = Mapping[str, bytes]
 

@@ -5,10 +5,10 @@ import onnxruntime
 import polars as pl
 from tokenizers import Tokenizer
 
-from moodmap_udfs.emojis import STYLING, emoji_names
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files
-from moodmap_udfs.tokens import LINK, MENTION, forms_of
+from moodmap_udfs.text.emojis import STYLING, emoji_names
+from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.tokens import LINK, MENTION, forms_of
 
 MAX_PIECES = 128
 

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from moodmap_udfs.features.blocks import FeatureSet
+from moodmap_udfs.features.lexicon_scores import polarities
 from moodmap_udfs.features.preparation import prepare
-from moodmap_udfs.polarity import polarities
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files
+from moodmap_udfs.text.model_input import Reading
 
 _NEUTRAL_BELOW = 0.5
 

@@ -5,9 +5,9 @@ from typing import cast
 
 import numpy as np
 
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.spaces import Matrix, VectorScorer
 from moodmap_udfs.spaces.weighted import Weighted
+from moodmap_udfs.text.model_input import Reading
 
 
 class Linear(VectorScorer):

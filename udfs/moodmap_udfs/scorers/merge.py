@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, within
+from moodmap_udfs.text.model_input import Reading
 
 _LEAD = 0.01
 

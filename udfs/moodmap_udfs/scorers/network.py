@@ -9,9 +9,9 @@ import numpy as np
 
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import FeatureSet, row_table, weight_rows
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.tokens import Tokens
 
 _TWEETS_AT_ONCE = 512
 

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.batches import Columns
-from moodmap_udfs.emojis import STYLING
-from moodmap_udfs.faces import emotion_of
-from moodmap_udfs.reading import Reading
+from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.scorers import Files
+from moodmap_udfs.text.emojis import STYLING
+from moodmap_udfs.text.emoticons import emotion_of
+from moodmap_udfs.text.model_input import Reading
 from moodmap_udfs.tokenisers import Tokeniser
 
 TOKENISER = Tokeniser("symbols")

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from moodmap_udfs.features.featuriser import Featuriser
 from moodmap_udfs.plugins import module_of
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
+from moodmap_udfs.text.model_input import Reading
 
 Arrays = Mapping[str, np.ndarray]
 Matrix: TypeAlias = np.ndarray | sparse.csr_array

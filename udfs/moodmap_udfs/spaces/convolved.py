@@ -7,9 +7,9 @@ import numpy as np
 from moodmap_udfs.features.blocks import row_table, weight_rows
 from moodmap_udfs.features.preparation import prepare
 from moodmap_udfs.hashing import hash_words, slots_of
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.spaces import Matrix, Space
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.tokens import Tokens
 
 WIDTH = 3  # in words
 _CELLS_AT_ONCE = 2000  # so that a layer's output stays in the processor's cache

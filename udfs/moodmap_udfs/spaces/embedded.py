@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.spaces import Matrix
 from moodmap_udfs.spaces.weighted import Weighted
+from moodmap_udfs.text.model_input import Reading
 
 
 class Embedded(Weighted):

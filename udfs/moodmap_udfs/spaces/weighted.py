@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from moodmap_udfs.features.blocks import row_table, weight_rows
-from moodmap_udfs.reading import Reading
 from moodmap_udfs.spaces import Matrix, Space
+from moodmap_udfs.text.model_input import Reading
 
 
 class Weighted(Space):

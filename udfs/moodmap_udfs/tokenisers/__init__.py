@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap_udfs.plugins import module_of
-from moodmap_udfs.tokens import Written
+from moodmap_udfs.text.tokens import Written
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import rjieba
 
-from moodmap_udfs import tokens
-from moodmap_udfs.emojis import EMOTICON_PATTERN, emoji_pattern
-from moodmap_udfs.tokens import GLUE, HAN, WORD_CHARACTER, Written
+from moodmap_udfs.text import tokens
+from moodmap_udfs.text.emojis import EMOTICON_PATTERN, emoji_pattern
+from moodmap_udfs.text.tokens import GLUE, HAN, WORD_CHARACTER, Written
 
 CUTS_HASHTAGS = True
 BRACKETED = rf"\[[{HAN}a-zA-Z]{{1,8}}\]"

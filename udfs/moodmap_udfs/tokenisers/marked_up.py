@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodmap_udfs import tokens
+from moodmap_udfs.text import tokens
 
 CUTS_HASHTAGS = False
 

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from moodmap_udfs.emojis import emoji_pattern
-from moodmap_udfs.faces import FACE_PATTERN
-from moodmap_udfs.tokens import SPACE, Tokens, Written, mark_links, unescape
+from moodmap_udfs.text.emojis import emoji_pattern
+from moodmap_udfs.text.emoticons import FACE_PATTERN
+from moodmap_udfs.text.tokens import SPACE, Tokens, Written, mark_links, unescape
 
 CUTS_HASHTAGS = False
 

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from moodmap_udfs.text.tokens import Written, mark_links
 from moodmap_udfs.tokenisers import chinese
-from moodmap_udfs.tokens import Written, mark_links
 
 CUTS_HASHTAGS = True
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from moodmap_udfs.features.blocks import Block, FeatureSet
 from moodmap_udfs.hashing import hash_words, slots_of
-from moodmap_udfs.negation import NEGATED
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.negation import NEGATED
+from moodmap_udfs.text.tokens import Tokens
 
 
 def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from moodmap_udfs.features.blocks import Block, FeatureSet
 from moodmap_udfs.hashing import hash_character_grams, hash_pairs, hash_word, slots_of
-from moodmap_udfs.negation import NEGATED
-from moodmap_udfs.tokens import LINK, MENTION, Tokens
+from moodmap_udfs.text.negation import NEGATED
+from moodmap_udfs.text.tokens import LINK, MENTION, Tokens
 
 
 def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:

@@ -7,7 +7,7 @@ import numpy as np
 from moodmap_udfs.features.blocks import Block, FeatureSet
 from moodmap_udfs.features.preparation import symbol_classes
 from moodmap_udfs.hashing import hash_words, slots_of
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.tokens import Tokens
 
 
 def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:

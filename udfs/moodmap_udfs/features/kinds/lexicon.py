@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from moodmap_udfs.features.blocks import Block, FeatureSet
+from moodmap_udfs.features.lexicon_scores import polarities
 from moodmap_udfs.hashing import hash_words, slots_of
-from moodmap_udfs.polarity import polarities
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.tokens import Tokens
 
 _WEIGHT = 4  # IDF makes little of features that most texts have
 

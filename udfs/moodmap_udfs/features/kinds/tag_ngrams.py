@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from moodmap_udfs.features.blocks import Block, FeatureSet, ngram_blocks
-from moodmap_udfs.negation import NEGATED
-from moodmap_udfs.tokens import Tokens
+from moodmap_udfs.text.negation import NEGATED
+from moodmap_udfs.text.tokens import Tokens
 
 
 def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:
-    from moodmap_udfs.parts_of_speech import tags_of  # jieba loads its dictionary on import
+    from moodmap_udfs.features.parts_of_speech import (
+        tags_of,
+    )  # jieba loads its dictionary on import
 
     tags = "tag " + tags_of(tokens.words.str.strip_prefix(NEGATED), wanted["language"])
     return ngram_blocks(Tokens(tags, tokens.ids, tokens.offsets), wanted["tag_ngrams"])

@@ -1,0 +1,120 @@
+"""The whole analysis, as tables small enough for the driver."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import polars as pl
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from moodmap.analysis import keywords_and_examples
+from moodmap.analysis.corpus import Corpus
+from moodmap.analysis.counts import (
+    by_distinctiveness,
+    counts_of,
+    group_counts,
+    rows_of,
+    top_entities,
+)
+from moodmap.analysis.periods import Periods
+from moodmap.analysis.timelines import Timeline
+from moodmap.analysis.top_by_segment import commonest_entities
+from moodmap.options import ReportOptions
+from moodmap.spark.arrow import collected
+from moodmap.spark.columns import is_among
+from moodmap.spark.session import materialised
+from moodmap.time_options import zone_of
+from moodmap_udfs.analysis.measures import Baseline
+
+TOP_ENTITIES = 100  # of each emotion, by count and by distinctiveness
+MOST_GROUPS = 30
+_PROFILED = 250  # by count and by distinctiveness, shared between the emotions
+_ENTITIES_A_GROUP = 5
+
+Keep = Callable[[DataFrame, str], DataFrame]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Each table is described in the manual's page on outputs. One that cannot be made is None."""
+
+    baseline: Baseline
+    periods: Periods | None
+    top_entities: pl.DataFrame
+    entities: pl.DataFrame  # every row of the entities that are profiled
+    words: pl.DataFrame
+    examples: pl.DataFrame | None
+    timeline: pl.DataFrame | None
+    entity_timeline: pl.DataFrame | None
+    spikes: pl.DataFrame | None
+    groups: pl.DataFrame | None  # of the largest
+    group_entities: pl.DataFrame | None
+
+
+def analyse(tweets: DataFrame, *, group_by: str | None = None, timezone: str = "UTC") -> Analysis:
+    """Analyse annotated tweets as `moodmap report` does, and return its tables."""
+    options = ReportOptions(group_by=group_by)
+    corpus = Corpus.of(tweets, group_by=group_by)
+    return analysis_of(corpus, options, timezone, lambda table, _: materialised(table))
+
+
+def analysis_of(corpus: Corpus, options: ReportOptions, timezone: str, keep: Keep) -> Analysis:
+    """`keep` stores a table that may be large, under its name, and reads it back."""
+    zone = zone_of(timezone)
+
+    def over_time() -> tuple[Timeline | None, pl.DataFrame | None]:
+        periods = Periods.of(corpus, zone)
+        timeline = Timeline.of(corpus, periods) if periods else None
+        return timeline, timeline.entities_in_spikes() if timeline else None
+
+    # Each query leaves cores idle while it is planned and collected.
+    with ThreadPoolExecutor() as pool:
+        timing = pool.submit(over_time)
+        grouping = pool.submit(_groups, corpus, keep) if options.group_by else None
+        counts = keep(counts_of(corpus), "entity_counts")
+        top = top_entities(counts, TOP_ENTITIES)
+        timeline, in_spikes = timing.result()
+        groups, in_groups = grouping.result() if grouping else (None, None)
+
+        leading = _leading(top, _PROFILED // max(len(corpus.baseline.emotions), 1))
+        leading += [] if in_groups is None else in_groups["key"].to_list()
+        candidates = [] if in_spikes is None else in_spikes["key"].drop_nulls().to_list()
+        entities = rows_of(counts, [*leading, *candidates])
+        spikes = timeline.spike_table(in_spikes, entities) if timeline else None
+        if spikes is not None:
+            leading += [each["key"] for behind in spikes["entities"].to_list() for each in behind]
+        entities = entities.filter(pl.col("key").is_in(leading))
+
+        following = pool.submit(timeline.of_entities, leading) if timeline else None
+        texts = keywords_and_examples.sample_texts(corpus, entities)
+        return Analysis(
+            corpus.baseline,
+            timeline.periods if timeline else None,
+            top,
+            entities,
+            keywords_and_examples.telling_words(texts),
+            None if options.no_examples else keywords_and_examples.examples(texts),
+            timeline.table() if timeline else None,
+            following.result() if following else None,
+            spikes,
+            groups,
+            in_groups,
+        )
+
+
+def _leading(top: pl.DataFrame, most: int) -> list[str]:
+    orders = (top, by_distinctiveness(top))
+    firsts = (each.group_by("emotion", maintain_order=True).head(max(most, 10)) for each in orders)
+    return [key for rows in firsts for key in rows["key"]]
+
+
+def _groups(corpus: Corpus, keep: Keep) -> tuple[pl.DataFrame, pl.DataFrame]:
+    counts = keep(group_counts(corpus), "groups")
+    sizes = counts.groupBy("group").agg(F.sum("tweets").alias("size"))
+    largest = [row.group for row in sizes.orderBy(F.desc("size"), "group").head(MOST_GROUPS)]
+    is_shown = is_among("group", largest)
+    found = commonest_entities(corpus.tweets, F.when(is_shown, F.col("group")), _ENTITIES_A_GROUP)
+    groups = collected(counts.where(is_shown))
+    by_size = groups.sort(-pl.sum("tweets").over("group"), "group", "emotion")
+    return by_size, found.drop_nulls("key").rename({"part": "group"})

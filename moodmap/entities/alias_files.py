@@ -1,0 +1,111 @@
+"""Read the user's files of aliases, and of names to ignore."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from moodmap.entities.tagger_folders import load_tagger
+from moodmap.errors import InputError
+from moodmap.storage.paths import read_text
+from moodmap.storage.small_csv import find_table, plain_name, rows_of
+from moodmap_udfs.entities.aliases import SCHEMA, Aliases
+from moodmap_udfs.entities.bio_labels import BEGINS, GOES_ON, TYPES, our_tag
+from moodmap_udfs.entities.keys import keys_of
+from moodmap_udfs.entities.words import words_of
+from moodmap_udfs.text.spelling import is_everyday
+from moodmap_udfs.text.tokens import split
+
+MAX_NAMES = 200_000
+_MAX_CHARACTERS = 200
+_NAME_COLUMNS = ("canonical", "canonicalname", "entity", "name", "displayname")
+
+
+class _Alias(NamedTuple):
+    spelling: str
+    name: str
+    type: str | None
+
+
+def read_aliases(aliases: str | None, ignore: str | None) -> Aliases:
+    """Ignoring one spelling of an entity ignores them all."""
+    listed = _listed(aliases) if aliases else pl.DataFrame(schema=SCHEMA)
+    cells = [cell for row in rows_of(read_text(ignore)) for cell in row] if ignore else []
+    unwanted = keys_of(_checked([cell for cell in cells if cell.strip()], ignore)).implode()
+    is_named = pl.col("own_key").is_in(unwanted)
+    listed = listed.with_columns(is_ignored=is_named.any().over("key"))
+    others = unwanted.explode().drop_nulls().to_frame("own_key").with_columns(is_ignored=True)
+    return Aliases(pl.concat([listed.select(*SCHEMA), others], how="diagonal"))
+
+
+def _listed(path: str) -> pl.DataFrame:
+    table = pl.DataFrame(
+        list(_aliases(path)), dict.fromkeys(_Alias._fields, pl.String), orient="row"
+    )
+    if table.is_empty():
+        raise InputError(f"{path} lists no name. Write a row such as: Narendra Modi,Modi")
+    spellings = _checked(table["spelling"].to_list(), path)
+    table = table.with_columns(own_key=keys_of(spellings), key=keys_of(table["name"]))
+    shared = table.filter(pl.col("key").n_unique().over("own_key") > 1).sort("own_key", "key")
+    if len(shared):
+        first, second = shared.unique("key", keep="first", maintain_order=True)["name"][:2]
+        raise InputError(
+            f"{path}: {shared['spelling'][0]!r} stands for both {first!r} and {second!r}. Keep "
+            "one; or, if the names are in the second column, add the header alias,name."
+        )
+    given = pl.col("type").drop_nulls().first().over("key")
+    names = table["name"].unique(maintain_order=True)
+    guessed = pl.col("name").replace_strict(names, _likeliest_types(names))
+    return table.with_columns(
+        type=pl.coalesce(given, guessed.first().over("key")),
+        is_type_given=given.is_not_null(),
+        is_everyday=pl.Series(map(is_everyday, spellings)),
+    )
+
+
+def _aliases(path: str) -> Iterator[_Alias]:
+    """Without a header, the first cell of a row is the name and the others are its aliases."""
+    content = read_text(path)
+    table = find_table(content, lambda row: _is_header(list(map(plain_name, row))))
+    header = list(map(plain_name, table.header)) if table else ["name"]
+    name_at = header.index(next(name for name in _NAME_COLUMNS if name in header))
+    for row in table.rows if table else rows_of(content):
+        cells = dict(enumerate(cell.strip() for cell in row))
+        name = cells.get(name_at)
+        if not name:
+            raise InputError(f"{path}: the row {row} has no name. Fill in column {name_at + 1}.")
+        kind = cells.get(header.index("type")) if "type" in header else None
+        columns = [at for at in cells if at >= len(header) or header[at].startswith("alias")]
+        others = [each.strip() for at in columns for each in re.split("[|;]", cells[at])]
+        for spelling in filter(None, [name, *others]):
+            yield _Alias(spelling, name, our_tag(kind)[2:] or None if kind else None)
+
+
+def _is_header(names: list[str]) -> bool:
+    has_more = any(name.startswith("alias") or name == "type" for name in names)
+    return not set(names).isdisjoint(_NAME_COLUMNS) and (has_more or not any(names[1:]))
+
+
+def _checked(names: list[str], path: str | None) -> pl.Series:
+    if len(names) > MAX_NAMES:
+        raise InputError(f"{path} lists {len(names):,} names. Give {MAX_NAMES:,} at most.")
+    listed = pl.Series(names, dtype=pl.String).str.strip_chars()
+    is_long = listed.str.len_chars() > _MAX_CHARACTERS
+    unusable = listed.filter(is_long | listed.str.contains("=|->") | (keys_of(listed) == ""))
+    if len(unusable):
+        raise InputError(
+            f"{path}: {unusable[0][:60]!r} is not one name. Write names of letters or digits, "
+            "with commas between them."
+        )
+    return listed
+
+
+def _likeliest_types(names: pl.Series) -> list[str]:
+    words = words_of(split(pa.array([f"news on {name.lstrip('@')} today" for name in names])))
+    positions, chances = load_tagger().chances(words, gate=-np.inf)
+    by_type = np.zeros((len(names), len(TYPES)))
+    np.add.at(by_type, words.forms.tweet_at(positions), chances[:, BEGINS] + chances[:, GOES_ON])
+    return [TYPES[best] for best in by_type.argmax(axis=1)]

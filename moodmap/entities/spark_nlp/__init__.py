@@ -1,0 +1,1 @@
+"""The engine `spark-nlp`, and the pipelines that it runs."""

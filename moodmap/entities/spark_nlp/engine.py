@@ -1,0 +1,95 @@
+"""Named entities by Spark NLP."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pyspark.ml import PipelineModel
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.types import ArrayType, StringType
+
+from moodmap.console import console
+from moodmap.errors import ModelError
+from moodmap.spark.arrow import select_computed
+from moodmap.spark.columns import ENTITIES
+from moodmap.storage.parquet_writer import stored
+from moodmap.storage.paths import Location
+from moodmap_udfs.entities.aliases import Aliases
+from moodmap_udfs.entities.chunks import passages, read_tags
+from moodmap_udfs.runtime.batches import Parcel
+
+# About half a minute of BERT: short enough to share out evenly, and to show progress.
+_TEXTS_A_TASK = 2000
+_MOST_PARTS = 1000
+_FINISHED = "_finished"
+
+
+def with_entities(
+    tweets: DataFrame, pipeline: PipelineModel, aliases: Parcel[Aliases], progress: Location | None
+) -> DataFrame:
+    def tag(texts: DataFrame) -> DataFrame:
+        cores = tweets.sparkSession.sparkContext.defaultParallelism
+        tasks = cores * max(round(texts.count() / (cores * _TEXTS_A_TASK)), 1)
+        tagged = _tag(texts.repartition(tasks), pipeline)
+        return select_computed(
+            tagged, partial(read_tags, aliases=aliases), "text", entities=ENTITIES
+        )
+
+    is_readable = F.col("emotion").isNotNull() if "emotion" in tweets.columns else F.lit(True)
+    texts = tweets.where(is_readable & F.col("text").isNotNull()).select("text").distinct()
+    found = _in_parts(texts, tag, progress) if progress else tag(texts)
+    found = found.withColumnRenamed("text", "_tagged_text")
+    is_same = is_readable & (F.col("text") == F.col("_tagged_text"))
+    return (
+        tweets.drop("entities")
+        .join(found.hint("merge"), is_same, how="left")
+        .withColumn("entities", F.coalesce("entities", F.array().cast(ENTITIES)))
+        .drop("_tagged_text")
+    )
+
+
+def _in_parts(
+    texts: DataFrame, tag: Callable[[DataFrame], DataFrame], progress: Location
+) -> DataFrame:
+    """Store each part as it is tagged, and skip those that an earlier try has stored."""
+    spark, waiting, found = texts.sparkSession, progress / "texts", progress / "found"
+    if not (waiting / _FINISHED).exists():
+        cores = spark.sparkContext.defaultParallelism
+        count = min(1 + texts.count() // (cores * _TEXTS_A_TASK), _MOST_PARTS)
+        cut = texts.withColumn("part", F.pmod(F.xxhash64("text"), F.lit(count)))
+        cut.repartition("part").write.partitionBy("part").parquet(waiting.uri, "overwrite")
+        (waiting / _FINISHED).write(b"")
+    parts = [name for name in waiting.names() if name.startswith("part=")]
+    left = [name for name in parts if not (found / name / _FINISHED).exists()]
+    if len(left) < len(parts):
+        console.print(f"{len(parts) - len(left)} of {len(parts)} parts are tagged already.")
+    for name in left:
+        stored(tag(spark.read.parquet((waiting / name).pattern)), found / name)
+        (found / name / _FINISHED).write(b"")
+    return spark.read.parquet(found.pattern).drop("part") if parts else tag(texts)
+
+
+def _tag(texts: DataFrame, pipeline: PipelineModel) -> DataFrame:
+    cut = select_computed(texts, passages, "text", passages=ArrayType(StringType()))
+    # Texts with no words have no passage, and so never reach the model, which they would upset.
+    rows = cut.select(
+        F.col("text").alias("_whole"), F.posexplode("passages").alias("passage", "text")
+    )
+    annotated = pipeline.transform(rows)
+    tags = F.transform(
+        _tag_column(annotated),
+        lambda tag: F.struct(
+            tag["begin"].alias("begin"), tag["end"].alias("end"), tag["result"].alias("tag")
+        ),
+    )
+    entry = F.struct("passage", F.filter(tags, lambda tag: tag["tag"] != "O").alias("tags"))
+    return annotated.groupBy(F.col("_whole").alias("text")).agg(
+        F.collect_list(entry).alias("tagged")
+    )
+
+
+def _tag_column(annotated: DataFrame) -> str:
+    names = [f.name for f in annotated.schema if f.metadata.get("annotatorType") == "named_entity"]
+    if not names:
+        raise ModelError("The pipeline has no stage that tags entities. Check --ner-model.")
+    return names[-1]

@@ -1,0 +1,1 @@
+"""From tweets to a labelled dataset in folds."""

@@ -1,0 +1,1 @@
+"""Word lists: those that a recipe reads, and those that training finds."""

@@ -1,0 +1,1 @@
+"""Hugging Face models: loading, fine-tuning, export and translation. Needs the `neural` extra."""

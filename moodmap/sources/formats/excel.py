@@ -1,0 +1,95 @@
+"""Excel workbooks. Every sheet with a text column is read."""
+
+import io
+import itertools
+import logging
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from pyspark.sql import DataFrame, SparkSession
+from python_calamine import CalamineError
+
+from moodmap.errors import InputError
+from moodmap.options import ReadOptions
+from moodmap.sources.formats.headers import Header, find_header
+from moodmap.sources.formats.sniffing import File, Head
+from moodmap.sources.formats.whole_files import parse_streams
+from moodmap.sources.schema.discovered import Catalogue
+from moodmap.sources.schema.projection import select_fields
+from moodmap.storage.small_csv import table_in
+from moodmap_udfs.ingest import TITLE_ROWS
+from moodmap_udfs.ingest.sheet_records import sheet_records, sheets_of
+
+MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
+MAX_CELLS = 100_000_000  # in the rectangle around a sheet's cells, all of which take memory
+_SHEET = "sheet"
+_log = logging.getLogger("moodmap")
+
+
+@dataclass(frozen=True)
+class SheetLayout:
+    header: Header
+
+    @staticmethod
+    def recognises(head: Head) -> bool:
+        return head.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+    @staticmethod
+    def of(head: Head, options: ReadOptions) -> list["SheetLayout"]:
+        layouts, skipped = [], {}
+        for name, rows in _first_rows(head.file).items():
+            if table := find_header(partial(table_in, rows), options):
+                names = list(itertools.dropwhile(lambda cell: not cell, table.header[::-1]))[::-1]
+                header = Header.of(names, options, f"{head.file}, sheet {name},", added=[_SHEET])
+                layouts.append(SheetLayout(header))
+            elif rows:
+                skipped[name] = Catalogue.of_header(rows[0])
+        if skipped and not layouts:
+            found = "; ".join(f"{columns} in {name}" for name, columns in skipped.items())
+            raise InputError(
+                f"{head.file} has no text column; found {found}. Name it with --text-column."
+            )
+        for name in skipped:
+            _log.warning("Sheet %s of %s has no text column, and is not read.", name, head.file)
+        return list(dict.fromkeys(layouts))
+
+    def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
+        parse = partial(sheet_records, columns=self.header.columns)
+        names = self.header.names
+        names.append(_SHEET if _SHEET not in map(str.lower, names) else "__sheet")
+        return select_fields(parse_streams(spark, files, parse, names, "\n"), self.header.fields)
+
+
+def _first_rows(file: File) -> dict[str, list[list[str]]]:
+    if file.size > MAX_WORKBOOK_BYTES:
+        raise InputError(f"{file} is too large for a workbook. Unzip it, or save it as CSV.")
+    with file.open() as stream:
+        content = stream.read()
+    try:
+        if content.startswith(b"PK"):
+            _check_size(zipfile.ZipFile(io.BytesIO(content)), file)
+        return {name: list(itertools.islice(rows, TITLE_ROWS)) for name, rows in sheets_of(content)}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{file} is no whole workbook without a password ({error}). If it is a zip, unzip it."
+        ) from error
+
+
+def _check_size(archive: zipfile.ZipFile, file: File) -> None:
+    sheets = [entry for entry in archive.infolist() if entry.filename.startswith("xl/")]
+    if sum(entry.file_size for entry in sheets) > MAX_WORKBOOK_BYTES:
+        raise InputError(f"{file} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV.")
+    for entry in sheets:
+        with archive.open(entry) as sheet:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+        # Excel's columns count in letters: A is 1, and AA is 27.
+        letters = corner[1][::-1] if corner else b""
+        columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters))
+        if corner and columns * int(corner[2]) > MAX_CELLS:
+            raise InputError(
+                f"A sheet of {file} reaches to {corner[1].decode()}{int(corner[2])}, past "
+                f"{MAX_CELLS:,} cells. Delete the stray cells, or save it as CSV."
+            )

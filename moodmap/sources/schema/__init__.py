@@ -1,0 +1,1 @@
+"""From the fields that a source has to the columns of a canonical tweet."""

@@ -1,0 +1,1 @@
+"""The session, its jars, and what every stage does with DataFrames."""

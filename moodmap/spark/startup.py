@@ -1,0 +1,38 @@
+"""Start a command's Spark session, and meanwhile load what the command will need."""
+
+import importlib
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from moodmap.errors import InputError
+from moodmap.options import SparkOptions
+from moodmap.spark.session import start_session
+
+_SMALL_BYTES, _SMALL_FILES = 3_000_000, 200
+
+
+def session_for(options: SparkOptions, *modules: str, light_on: str | None = None) -> SparkSession:
+    """`light_on` is the input of a command that does little for each tweet."""
+    if unclear := [setting for setting in options.conf if "=" not in setting]:
+        raise InputError(f"--conf {unclear[0]} has no value. Write KEY=VALUE.")
+    if active := SparkSession.getActiveSession():
+        return active
+    overrides = dict(setting.split("=", 1) for setting in options.conf)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(_import, modules)
+        return start_session(overrides, is_small=bool(light_on and _is_small(Path(light_on))))
+
+
+def _is_small(path: Path) -> bool:
+    files = list(islice(path.rglob("*"), _SMALL_FILES)) if path.is_dir() else [path]
+    is_listed = len(files) < _SMALL_FILES and all(file.exists() for file in files)
+    return is_listed and sum(file.stat().st_size for file in files) < _SMALL_BYTES
+
+
+def _import(modules: Iterable[str]) -> None:
+    for module in modules:
+        importlib.import_module(module)

@@ -1,0 +1,139 @@
+"""Count entities: list each batch's uses of them, then add up all the uses of each key."""
+
+from collections.abc import Sequence
+
+import polars as pl
+import pyarrow as pa
+
+from moodmap_udfs.analysis.measures import Baseline, with_measures
+from moodmap_udfs.entities.spans import SPAN_TYPES
+
+# An entity with more distinct texts is measured on a sample of this many: those of lowest hash.
+MOST_TEXTS = 20_000
+WORDINGS = 2**63  # a wording is a hash below this
+# A text that lists a dozen accounts, or names, says little about each. These many count in full.
+_WHOLE_MENTIONS, _WHOLE_NAMES = 3, 6
+_IS_MENTION = pl.col("type") == SPAN_TYPES.index("MENTION")
+_TYPE = pl.Enum(SPAN_TYPES)
+_SPACED_TYPES = [SPAN_TYPES.index("PER"), SPAN_TYPES.index("LOC")]
+
+
+def list_uses(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame:
+    """Give a row for each entity of each tweet. `key` is the hash of the entity's key."""
+    lists = batch["entities"]
+    tweets = pl.DataFrame(batch.select(["emotion", "wording", "author"])).with_columns(
+        pl.col("emotion").cast(pl.Enum(emotions)).to_physical(),
+        weight=pl.Series(lists.value_lengths()),
+    )
+    owners = pl.Series("tweet", lists.value_parent_indices())
+    entities = pl.DataFrame(pa.RecordBatch.from_struct_array(lists.flatten())).select(
+        "text",
+        pl.col("type").cast(_TYPE).to_physical(),
+        key=pl.col("key").hash(),
+        written_key="key",
+        tweets=pl.lit(1, pl.UInt32),
+    )
+    is_first = (entities["key"] + owners.cast(pl.UInt64)).is_first_distinct()
+    uses = entities.hstack(tweets[owners]).filter(is_first, pl.col("emotion").is_not_null())
+    whole = pl.when(_IS_MENTION).then(_WHOLE_MENTIONS).otherwise(_WHOLE_NAMES)
+    return uses.with_columns(weight=(whole / pl.col("weight")).clip(0, 1).cast(pl.Float32))
+
+
+def condensed(uses: pl.DataFrame) -> pl.DataFrame:
+    """Bound the rows of a common key: past its sample, `wording` and `author` become null."""
+    sizes = uses["key"].value_counts()
+    common = sizes.filter(pl.col("count") > MOST_TEXTS)["key"]
+    if common.is_empty():
+        return uses
+    is_common = uses["key"].is_in(common.implode())
+    wording = pl.col("wording")
+    is_sampled = wording <= wording.drop_nulls().unique().bottom_k(MOST_TEXTS).max()
+    parts = [
+        rows.with_columns(pl.when(is_sampled).then(pl.col("wording", "author")))
+        .group_by(pl.exclude("author", "weight", "tweets"))
+        .agg(pl.min("author", "weight"), pl.sum("tweets"))
+        .select(uses.columns)
+        for rows in uses.filter(is_common).partition_by("key")
+    ]
+    return pl.concat([uses.filter(~is_common), *parts])
+
+
+def count_voices(uses: pl.DataFrame) -> pl.DataFrame:
+    """Count the distinct `texts` and the `voices` of each `key` and `emotion`.
+
+    A text is credited to one of its authors, and an author has one voice on a key, which is shared
+    between their texts. So neither many copies of a text nor many texts of an account add any.
+    """
+    texts = (
+        uses.drop_nulls("wording")
+        .group_by("key", "emotion", "wording")
+        .agg(pl.min("author", "weight"))
+    )
+    has_authors = texts["author"].is_not_null().any()
+    speaker = pl.col("key") ^ pl.coalesce("author", "wording").cast(pl.UInt64)
+    weight = pl.col("weight").cast(pl.Float64) / (pl.len().over(speaker) if has_authors else 1)
+    return (
+        texts.with_columns(voices=weight)
+        .group_by("key", "emotion")
+        .agg(pl.len().cast(pl.Int64).alias("texts"), pl.sum("voices").round(4))
+    )
+
+
+def count_keys(uses: pl.DataFrame, *, baseline: Baseline) -> pl.DataFrame:
+    """Count, name and measure some keys, all of whose uses must be here."""
+    uses = condensed(uses).cast({"tweets": pl.Int64})
+    # Most keys of a large corpus are seen once, and have nothing to add up or choose between.
+    is_lone = uses["key"].is_unique()
+    lone = uses.filter(is_lone).with_columns(
+        texts=pl.lit(1, pl.Int64), voices=pl.col("weight").cast(pl.Float64).round(4)
+    )
+    shared = uses.filter(~is_lone)
+    totals = (
+        shared.group_by("key", "emotion")
+        .agg(pl.sum("tweets"))
+        .join(count_voices(shared), on=["key", "emotion"], how="left")
+        .join(_names(shared), on="key")
+        .join(_samples(shared), on="key", how="left")
+        .with_columns(pl.col("voices").fill_null(0), texts=_all_texts())
+    )
+    columns = ["key", "written_key", "emotion", "text", "type", "tweets", "texts", "voices"]
+    counts = with_measures(pl.concat([lone.select(columns), totals.select(columns)]), baseline)
+    return counts.with_columns(
+        emotion=pl.Series(baseline.emotions).gather(counts["emotion"]),
+        type=pl.Series(SPAN_TYPES).gather(counts["type"]),
+        key="written_key",
+        name="text",
+    )
+
+
+def _samples(uses: pl.DataFrame) -> pl.DataFrame:
+    """Give the `fraction` of its texts that each sampled key's sample is."""
+    sampled = uses.filter(pl.col("wording").is_null())["key"]
+    rows = uses.filter(pl.col("key").is_in(sampled.implode()))
+    return rows.group_by("key").agg(fraction=pl.max("wording") / float(WORDINGS))
+
+
+def _all_texts() -> pl.Expr:
+    estimate = pl.col("texts").fill_null(0) / pl.col("fraction").fill_null(1)
+    return estimate.round().cast(pl.Int64).clip(1, pl.col("tweets"))
+
+
+def _names(uses: pl.DataFrame) -> pl.DataFrame:
+    spellings = uses.group_by("key", "text", "type").agg(pl.sum("tweets"), pl.first("written_key"))
+    # Between equals, `Canada` is better than `CANADA` or `canada`.
+    text = pl.col("text")
+    is_plain = (text == text.str.to_uppercase()) | (text == text.str.to_lowercase())
+    # People and places lose their spaces only to hashtags.
+    is_spaced = text.str.contains(" ", literal=True) & pl.col("type").is_in(_SPACED_TYPES)
+    votes = spellings.with_columns(pl.col("tweets") * pl.when(is_spaced).then(20).otherwise(1))
+    names = _commonest(votes, ["written_key", "text"], is_plain)
+    return names.join(_commonest(spellings, ["type"]), on="key")
+
+
+def _commonest(spellings: pl.DataFrame, columns: list[str], *ties: pl.Expr) -> pl.DataFrame:
+    """A mention is chosen only for a key that is never written as a name."""
+    is_lone = spellings["key"].is_unique()
+    rivals = spellings.filter(~is_lone).group_by("key", *columns, is_mention=_IS_MENTION)
+    best_first = rivals.agg(pl.sum("tweets")).sort("is_mention", -pl.col("tweets"), *ties, *columns)
+    chosen = best_first.unique("key", keep="first").select("key", *columns)
+    return pl.concat([spellings.filter(is_lone).select("key", *columns), chosen])

@@ -1,0 +1,71 @@
+"""JSON objects, however they are laid out: in an array, indented, or one after another."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from moodmap_udfs.ingest import MAX_LINE
+from moodmap_udfs.ingest.decoding import decoded
+from moodmap_udfs.ingest.records import Fault, Record
+
+# A Twitter archive assigns its array to a variable.
+_BETWEEN = re.compile(r"(?:[\s,;\[\]\ufeff]++|window\.YTD\.[\w.]+ ?=)*+")
+_LOOK_AHEAD = 100  # an error this near the end of the buffer may only be a cut
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def json_documents(chunks: Iterator[bytes], *, encoding: str | None) -> Iterator[Record]:
+    return documents_of(decoded(chunks, encoding))
+
+
+def documents_of(texts: Iterable[str]) -> Iterator[Record]:
+    """Yield each object as it is written. A broken one costs none of those after it."""
+    remaining = iter(texts)
+    buffer, place, is_over = "\n", 0, False
+    while True:
+        start = _BETWEEN.match(buffer, place).end()  # type: ignore[union-attr]
+        if is_over and start == len(buffer):
+            return
+        is_final = is_over or len(buffer) - start > MAX_LINE
+        if ending := _ending(buffer, place, start, is_final):
+            place, is_whole = ending
+            written = buffer[start:place]
+            if len(written) > MAX_LINE:
+                yield Fault("too_long", written)
+            else:
+                yield (written,) if is_whole else Fault("malformed", written.strip())
+            continue
+        # Doubling keeps the time linear when one object spans many texts.
+        parts, needed = [buffer[place:]], len(buffer) - place + 1
+        while needed > 0 and not is_over:
+            text = next(remaining, None)
+            is_over = text is None
+            parts.append(text or "")
+            needed -= len(parts[-1])
+        buffer, place = "".join(parts), 0
+
+
+def _ending(buffer: str, place: int, start: int, is_final: bool) -> tuple[int, bool] | None:
+    """Find where the object at `start` ends and whether it is whole, or None if more is needed."""
+    is_cut = len(buffer) - start < _LOOK_AHEAD
+    if buffer.startswith("{", start):
+        try:
+            return _DECODER.raw_decode(buffer, start)[1], True
+        except json.JSONDecodeError as error:
+            is_cut = len(buffer) - error.pos < _LOOK_AHEAD or error.msg.startswith("Unterminated")
+        except (RecursionError, ValueError):
+            pass
+    if is_cut and not is_final:
+        return None
+    following = buffer.find(_opening(buffer, place, start), start + 1)
+    if following < 0 and not is_final:
+        return None
+    return (following if following >= 0 else len(buffer)), False
+
+
+def _opening(buffer: str, place: int, start: int) -> str:
+    """The next object is indented like this one or, on one line, starts with the same key."""
+    lead = buffer[place:start]
+    if indentation := re.search(r"\n[ \t]*+\Z", lead):
+        return indentation[0] + "{"
+    return lead * ("," in lead) + (buffer[start : start + 6] if buffer[start] == "{" else "{")

@@ -1,0 +1,107 @@
+"""Times as people and programs write them, read into UTC."""
+
+import itertools
+from collections.abc import Iterator
+
+import polars as pl
+import pyarrow as pa
+
+from moodmap_udfs.runtime.batches import Columns
+
+_UTC = pl.Datetime("us", "UTC")
+_CLOCKS = [" %H:%M:%S%.f", " %H:%M", " %I:%M:%S %p", " %I:%M %p"]
+_ZONES = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
+# Applied in order, these leave one spelling of each separator and of each zone.
+_TIDYING = {
+    r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ": "",
+    r"^([A-Za-z]{3} +\d{1,2}) (\d\d:\d\d:\d\d)( \S+)? (\d{4})$": "$1 $4 $2$3",
+    r"^(\d+:\d\d(?:\s?[AP]M)?) [·-] (.+)": "$2 $1",
+    r"^(\d{4})年(\d+)月(\d+)日 ?": "$1-$2-$3 ",
+    r"(\d)T(\d)": "$1 $2",
+    r"(\d)(?:st|nd|rd|th)\b": "$1",
+    r"(?:[,·]| at\b|\s)+": " ",
+    r"^(\w+)[./ -]+(\w+)[./ -]+(\d+)": "$1-$2-$3",
+    r"\bSept\b": "Sep",
+    r" ?(?:Z|UTC|GMT)?$": "",
+    r" ([AP]M) (\d+:[\d:]+)": " $2 $1",
+    r" 0?0(:[\d:]+ [AP]M)": " 12$1",
+    r"(:\d\d(?:\.\d+)?) ?(?:UTC|GMT)?([+-]\d\d)": "$1 $2",
+    r"(?i)(\d)([ap]m)$": "$1 $2",
+}
+_NUMERIC_DATE = r"^\s*(?:[A-Za-z]+,? )?\d\d?[./-] ?\d\d?[./-] ?\d{2,4}"
+
+
+def read_times(batch: pa.RecordBatch) -> Columns:
+    """Fill `created_at` from `written_time`. With `_has_order`, there is a second reading."""
+    known = pl.Series(batch["created_at"].cast(pa.timestamp("us", "UTC")))
+    written = pl.Series(batch["written_time"]).set(known.is_not_null(), None)
+    has_order = written.str.contains(_NUMERIC_DATE).fill_null(False)
+    return {
+        "created_at": known.fill_null(parse_times(written, day_first=False)),
+        "_if_day_first": parse_times(written.set(~has_order, None), day_first=True),
+        "_has_order": has_order,
+    }
+
+
+def parse_times(written: pl.Series, *, day_first: bool) -> pl.Series:
+    """What cannot be parsed is null."""
+    distinct = written.drop_nulls().unique()
+    tidy = distinct.str.strip_chars()
+    for pattern, replacement in _TIDYING.items():
+        tidy = tidy.str.replace_all(pattern, replacement)
+    tidy = tidy.str.replace_many({f" {zone}": f" {hours:+03}00" for zone, hours in _ZONES.items()})
+    numbers = _from_numbers(tidy)
+    dates = _by_layouts(tidy.set(numbers.is_not_null(), None), list(_layouts(day_first)))
+    times = numbers.fill_null(dates)
+    return written.replace_strict(distinct, times, default=None, return_dtype=_UTC).cast(_UTC)
+
+
+def _by_layouts(written: pl.Series, layouts: list[str]) -> pl.Series:
+    times = pl.repeat(None, len(written), dtype=_UTC, eager=True)
+    # Most inputs keep to one layout, so that of the first time is tried first.
+    first = written.drop_nulls().head(1)
+    fitting = (each for each in layouts if _parsed(first, each).is_not_null().all())
+    for layout in [*itertools.islice(fitting, 1), *layouts]:
+        unread = (times.is_null() & written.is_not_null()).arg_true()
+        if unread.is_empty():
+            break
+        times.scatter(unread, _parsed(written.gather(unread), layout))
+    return times
+
+
+def _parsed(written: pl.Series, layout: str) -> pl.Series:
+    return _plausible(written.str.to_datetime(layout, time_zone="UTC", strict=False).cast(_UTC))
+
+
+def _layouts(day_first: bool) -> Iterator[str]:
+    numeric = "%d-%m" if day_first else "%m-%d"
+    days = [f"{start}-{year}" for year in ("%Y", "%y") for start in ("%B-%d", "%d-%B", numeric)]
+    for day in ["%Y-%m-%d", *days, "%Y%m%d"]:
+        yield from (day + clock + zone for clock in _CLOCKS for zone in ("", " %#z"))
+        yield day
+
+
+def _from_numbers(written: pl.Series) -> pl.Series:
+    """Read Unix times in any unit, and a spreadsheet's days since 1900."""
+    number = pl.col("number")
+    microseconds = (
+        pl.when(number.is_between(25_569, 73_000))
+        .then(((number - 25_569) * 86_400).round() * 1e6)
+        .when(number >= 1e8)
+        .then(number * 1000.0 ** (2 - ((number.log10() - 8) // 3)))
+    )
+    numbers = written.cast(pl.Float64, strict=False).to_frame("number")
+    return _plausible(
+        numbers.select(microseconds.cast(pl.Int64, strict=False).cast(_UTC)).to_series()
+    )
+
+
+def _plausible(times: pl.Series) -> pl.Series:
+    # `%Y` would otherwise take the 24 of "24-02-15" for a year.
+    time = pl.col("time")
+    return (
+        times.to_frame("time")
+        .select(pl.when(time.dt.year().is_between(1970, 2200)).then(time))
+        .to_series()
+    )

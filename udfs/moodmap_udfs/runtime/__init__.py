@@ -1,0 +1,1 @@
+"""What carries batches, models and shuffles between Spark and our functions."""

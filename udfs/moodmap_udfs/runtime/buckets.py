@@ -1,0 +1,82 @@
+"""A shuffle of whole tables. Spark moves a few packed buckets much faster than a row a key."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from moodmap_udfs.runtime.batches import as_batch, regrouped
+
+_BYTES_TO_PACK = 48_000_000
+_BYTES_TO_MERGE = 16_000_000
+
+
+def scatter(
+    batches: Iterator[pa.RecordBatch],
+    *,
+    combine: Callable[[pa.RecordBatch], pl.DataFrame],
+    condense: Callable[[pl.DataFrame], pl.DataFrame] | None,
+    buckets: int,
+) -> Iterator[pa.RecordBatch]:
+    """Pack what `combine` makes of the batches into buckets, by its column `key`."""
+    tables = _gathered(map(combine, regrouped(batches)), _BYTES_TO_PACK)
+    for table in map(condense, tables) if condense else tables:
+        numbers = (table["key"].hash() % buckets).cast(pl.UInt16).to_numpy()
+        rows = table.to_arrow(compat_level=pl.CompatLevel.oldest()).combine_chunks()
+        # Four bytes are enough for where a string starts.
+        narrow = [
+            f.with_type(pa.string()) if f.type == pa.large_string() else f for f in rows.schema
+        ]
+        rows = rows.cast(pa.schema(narrow)).take(np.argsort(numbers, kind="stable"))
+        sizes = np.bincount(numbers)
+        ends, filled = np.cumsum(sizes), np.flatnonzero(sizes)
+        packed = [_packed(rows[ends[bucket] - sizes[bucket] : ends[bucket]]) for bucket in filled]
+        yield pa.record_batch(
+            {"bucket": filled.astype(np.int32), "rows": pa.array(packed, pa.binary())}
+        )
+
+
+def gather(
+    batches: Iterator[pa.RecordBatch],
+    *,
+    merge: Callable[[pl.DataFrame], pl.DataFrame],
+    schema: pa.Schema,
+) -> Iterator[pa.RecordBatch]:
+    """Give `merge` a few whole buckets at a time. They must arrive in order."""
+    parts = (
+        part
+        for batch in batches
+        for part in zip(batch["bucket"].to_pylist(), batch["rows"], strict=True)
+    )
+    whole_buckets = (
+        pl.DataFrame(pa.concat_tables(_unpacked(rows) for _, rows in alike).combine_chunks())
+        for _, alike in itertools.groupby(parts, key=lambda part: part[0])
+    )
+    for table in _gathered(whole_buckets, _BYTES_TO_MERGE):
+        yield as_batch(merge(table).to_dict(), schema)
+
+
+def _gathered(tables: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFrame]:
+    waiting: list[pl.DataFrame] = []
+    held = 0.0
+    for table in tables:
+        waiting.append(table)
+        held += table.estimated_size()
+        if held >= size:
+            yield pl.concat(waiting, rechunk=True)
+            waiting, held = [], 0
+    if any(map(len, waiting)):
+        yield pl.concat(waiting, rechunk=True)
+
+
+def _packed(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema) as writer:
+        writer.write_table(rows)
+    return sink.getvalue().to_pybytes()
+
+
+def _unpacked(rows: pa.BinaryScalar) -> pa.Table:
+    return pa.ipc.open_stream(rows.as_buffer()).read_all()

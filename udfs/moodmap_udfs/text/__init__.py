@@ -1,0 +1,1 @@
+"""Tokens, emoji and the other things that every model reads of a text."""
