@@ -16,7 +16,7 @@ from pyspark.sql import SparkSession
 
 from moodmap import analyse
 from moodmap.spark.session import start_session
-from moodmap_udfs.model import NEUTRAL, QUADRANTS
+from moodmap_udfs.emotions import NEUTRAL, QUADRANTS
 
 _EMOTIONS, _SHARES = [*QUADRANTS, NEUTRAL], [0.22, 0.06, 0.17, 0.15, 0.4]
 _TWEETS, _ENTITIES, _AUTHORS, _DAYS = 150_000, 2000, 30_000, 60

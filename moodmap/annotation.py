@@ -1,113 +1,55 @@
-"""Find entities with either engine."""
+"""The Python API's functions that find entities, with or without emotions."""
 
-import json
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import LongType
+from pyspark.sql import DataFrame
 
-from moodmap.entities.alias_files import read_aliases
-from moodmap.entities.engines import for_languages, load_engine
-from moodmap.ml.classification import COLUMNS, emotion_pass, shipped
+from moodmap.entities.alias_files import AliasSource, read_aliases
+from moodmap.entities.annotator import EntityAnnotator
+from moodmap.entities.engine_choice import for_languages
 from moodmap.ml.model_folders import ModelSource, load_model
 from moodmap.options import NerOptions
-from moodmap.spark.arrow import Pass, ship, with_computed
-from moodmap.spark.columns import ENTITIES, require_text
-from moodmap.storage.fingerprints import digest
-from moodmap.storage.paths import Location
-from moodmap_udfs import annotate as annotating
-from moodmap_udfs.entities.aliases import Aliases
-from moodmap_udfs.entities.tagger import Tagger
-from moodmap_udfs.entities.wordings import add_wordings
+from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS, transform_text
 from moodmap_udfs.model import Model
-from moodmap_udfs.runtime.batches import Parcel
-
-if TYPE_CHECKING:
-    from pyspark.ml import PipelineModel
 
 
-def find_entities(tweets: DataFrame, **options: str | None) -> DataFrame:
-    """Add `entities`, a list of `{text, type, key}`, and `wording` to tweets with a `text`.
+def find_entities(tweets: DataFrame, *, text_column: str = "text", **options: Any) -> DataFrame:
+    """Add `entities`, a list of `{text, type, key}`, and `wording` to tweets.
 
-    The options are `ner`, `ner_model`, `aliases` and `ignore`, as on the command line. Tweets that
-    `classify` left without an emotion, for their language, get none.
+    The options are `ner`, `ner_model`, `aliases` and `ignore`, as on the command line; `aliases`
+    may also be a dict, and `ignore` a list. Tweets that `classify` left without an emotion, for
+    their language, get no entities.
     """
-    require_text(tweets)
-    return Finder(tweets.sparkSession, for_languages(_options(options))).annotate(tweets)
+
+    def add_entities(texts: DataFrame) -> DataFrame:
+        return _annotate(texts, None, **options)
+
+    return transform_text(tweets, text_column, add_entities, ENTITY_COLUMNS)
 
 
-def annotate(tweets: DataFrame, model: ModelSource = None, **options: str | None) -> DataFrame:
+def annotate(
+    tweets: DataFrame, model: ModelSource = None, *, text_column: str = "text", **options: Any
+) -> DataFrame:
     """Do `classify` and `find_entities`, in one pass where the engine allows it."""
-    require_text(tweets)
-    loaded = load_model(model)
-    finder = Finder(tweets.sparkSession, for_languages(_options(options), loaded.languages))
-    return finder.annotate(tweets, loaded)
+
+    def add_both(texts: DataFrame) -> DataFrame:
+        return _annotate(texts, load_model(model), **options)
+
+    return transform_text(tweets, text_column, add_both, EMOTION_COLUMNS, ENTITY_COLUMNS)
 
 
-class Finder:
-    """Making one finds every file that it needs, so it fails before any tweet is read."""
-
-    def __init__(self, spark: SparkSession, options: NerOptions) -> None:
-        aliases = read_aliases(options.aliases, options.ignore)
-        self._spark, self._aliases = spark, ship(spark, aliases.files(), Aliases.from_files)
-        self.shares_a_pass = options.ner != "spark-nlp"
-        self._pipeline: PipelineModel | None = None
-        name, measured = options.ner_model or "bundled", None
-        if not self.shares_a_pass:
-            from moodmap.entities.spark_nlp.pipelines import DEFAULT_MODEL, Pipeline
-
-            name = options.ner_model or DEFAULT_MODEL
-            self._source = Pipeline.named(spark, name)
-            id = self._source.id
-        elif isinstance(engine := load_engine(options), Tagger):
-            tagger = ship(spark, engine.files, Tagger.from_files)
-            self._engine: Parcel[Tagger] | annotating.Engine = tagger
-            id, measured = (
-                tagger.id,
-                json.loads(engine.reports.get("metrics.json", "{}")).get("tagger"),
-            )
-        else:
-            self._engine, id = engine, str(options.ner)
-        self.description = {
-            "engine": options.ner,
-            "name": name,
-            "id": id,
-            "measured": measured,
-            "aliases": digest(sorted(aliases.table.rows(), key=repr)),
-        }
-
-    def prepare(self, shared: Location | None = None) -> "PipelineModel | None":
-        """Load Spark NLP's model. `shared` is a folder that every executor can read."""
-        if not self.shares_a_pass and self._pipeline is None:
-            self._pipeline = self._source.load(self._spark, shared)
-        return self._pipeline
-
-    def annotate(
-        self, tweets: DataFrame, model: Model | None = None, progress: Location | None = None
-    ) -> DataFrame:
-        """Add `entities` and, given a `model`, the emotion's columns.
-
-        Spark NLP is slow, and keeps its finished parts in `progress` for a later try.
-        """
-        if pipeline := self.prepare():
-            from moodmap.entities.spark_nlp.engine import with_entities
-
-            classified = emotion_pass(tweets, model).result() if model else tweets
-            tagged = with_entities(classified, pipeline, self._aliases, progress)
-            return with_computed(tagged, add_wordings, wording=LongType())
-        return self.one_pass(tweets, model).result()
-
-    def one_pass(self, tweets: DataFrame, model: Model | None = None) -> Pass:
-        """For an engine that `shares_a_pass`."""
-        compute = partial(
-            annotating.annotate,
-            model=shipped(tweets.sparkSession, model) if model else None,
-            tagging=annotating.Tagging(self._engine, self._aliases),
-        )
-        emotion = COLUMNS if model else {}
-        return Pass.adding(tweets, compute, **emotion, entities=ENTITIES, wording=LongType())
-
-
-def _options(given: dict) -> NerOptions:
-    return NerOptions(**{name: str(value) for name, value in given.items() if value})  # type: ignore[arg-type]
+def _annotate(
+    tweets: DataFrame,
+    model: Model | None,
+    *,
+    ner: Any = None,
+    ner_model: str | Path | None = None,
+    aliases: AliasSource = None,
+    ignore: str | Path | Iterable[str] | None = None,
+) -> DataFrame:
+    given = NerOptions(ner=ner, ner_model=str(ner_model) if ner_model else None)
+    options = for_languages(given, model.languages) if model else for_languages(given)
+    annotator = EntityAnnotator(tweets.sparkSession, options, read_aliases(aliases, ignore))
+    return annotator.annotate(tweets, model).result()

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from pyspark.ml import Estimator, Model, Transformer
-from pyspark.ml.param import Param, Params
+from pyspark.ml.param import Params
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
@@ -13,14 +13,13 @@ from moodmap.ml.model_folders import save_model
 from moodmap.ml.training import train
 from moodmap.neural.translation import translate
 from moodmap.options import TranslationOptions
-
-
-def _param(name: str, description: str) -> Param:
-    return Param(Params._dummy(), name, description)
+from moodmap.spark.internals import declare_param
 
 
 class _Stage(Params, DefaultParamsReadable, DefaultParamsWritable):
-    def __init__(self, **settings: str | None) -> None:
+    text_column = declare_param("text_column", "the column of texts")
+
+    def __init__(self, **settings: object) -> None:
         super().__init__()
         self._set(**settings)
 
@@ -29,48 +28,51 @@ class _Stage(Params, DefaultParamsReadable, DefaultParamsWritable):
 
 
 class EmotionClassifier(_Stage, Model):
-    """Adds `emotion`, `quadrant`, `confidence` and `basis` to tweets with a `text`."""
+    """Adds `emotion`, `quadrant`, `confidence` and `basis` to tweets."""
 
-    model = _param("model", "a model folder, or None for the bundled model")
+    model = declare_param("model", "a model folder, or None for the bundled model")
 
-    def __init__(self, model: str | None = None) -> None:
-        super().__init__(model=model)
+    def __init__(self, model: str | None = None, *, text_column: str = "text") -> None:
+        super().__init__(model=model, text_column=text_column)
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         return classify(dataset, **self._settings())
 
 
 class EntityFinder(_Stage, Transformer):
-    """Adds `entities` to tweets with a `text`."""
+    """Adds `entities` to tweets."""
 
-    ner = _param("ner", "the engine: senna, spark-nlp, jieba or tags")
-    ner_model = _param("ner_model", "as for --ner-model")
-    aliases = _param("aliases", "a CSV of names and their other spellings")
-    ignore = _param("ignore", "a file of names to leave out")
+    ner = declare_param("ner", "the engine: senna, spark-nlp, jieba or tags")
+    ner_model = declare_param("ner_model", "as for --ner-model")
+    aliases = declare_param("aliases", "a CSV or dict of names and their other spellings")
+    ignore = declare_param("ignore", "a file or list of names to leave out")
 
     def __init__(
         self,
         *,
         ner: str = "senna",
         ner_model: str | None = None,
-        aliases: str | None = None,
-        ignore: str | None = None,
+        aliases: str | dict | None = None,
+        ignore: str | list[str] | None = None,
+        text_column: str = "text",
     ) -> None:
-        super().__init__(ner=ner, ner_model=ner_model, aliases=aliases, ignore=ignore)
+        super().__init__(
+            ner=ner, ner_model=ner_model, aliases=aliases, ignore=ignore, text_column=text_column
+        )
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         return find_entities(dataset, **self._settings())
 
 
 class Translator(_Stage, Transformer):
-    """Adds `translation` to tweets with a `text`."""
+    """Adds `translation` to tweets."""
 
-    translator = _param("translator", "a Hugging Face model's name or folder")
-    from_language = _param("from_language", "the language of a tweet that states none")
-    to_language = _param("to_language", "the language to write")
+    translator = declare_param("translator", "a Hugging Face model's name or folder")
+    from_language = declare_param("from_language", "the language of a tweet that states none")
+    to_language = declare_param("to_language", "the language to write")
 
-    def __init__(self, **options: str) -> None:
-        super().__init__(**asdict(TranslationOptions(**options)))
+    def __init__(self, *, text_column: str = "text", **options: str) -> None:
+        super().__init__(**asdict(TranslationOptions(**options)), text_column=text_column)
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         return translate(dataset, **self._settings())
@@ -79,10 +81,12 @@ class Translator(_Stage, Transformer):
 class EmotionTrainer(_Stage, Estimator):
     """Trains a model into the folder `out`, and returns an `EmotionClassifier` of it."""
 
-    out = _param("out", "the model folder to write")
-    recipe = _param("recipe", "a recipe's name or path")
-    hashtags = _param("hashtags", "a CSV of hashtag,quadrant")
-    label_column = _param("label_column", "a column to take labels from, instead of hashtags")
+    out = declare_param("out", "the model folder to write")
+    recipe = declare_param("recipe", "a recipe's name or path")
+    hashtags = declare_param("hashtags", "a CSV of hashtag,quadrant")
+    label_column = declare_param(
+        "label_column", "a column to take labels from, instead of hashtags"
+    )
 
     def __init__(
         self,
@@ -91,11 +95,18 @@ class EmotionTrainer(_Stage, Estimator):
         recipe: str = "default",
         hashtags: str | None = None,
         label_column: str | None = None,
+        text_column: str = "text",
     ) -> None:
-        super().__init__(out=out, recipe=recipe, hashtags=hashtags, label_column=label_column)
+        super().__init__(
+            out=out,
+            recipe=recipe,
+            hashtags=hashtags,
+            label_column=label_column,
+            text_column=text_column,
+        )
 
     def _fit(self, dataset: DataFrame) -> EmotionClassifier:
         settings = self._settings()
         out = settings.pop("out")
         save_model(train(dataset, **settings), out)
-        return EmotionClassifier(out)
+        return EmotionClassifier(out, text_column=settings["text_column"])

@@ -16,8 +16,7 @@ from default_model import distillation, teacher, word_vectors
 from default_model.corpora import Corpora
 from moodmap.ml.lexicons.sentiment_dictionary import sentiment_dictionary
 from moodmap.ml.model_folders import BUNDLED, save_model
-from moodmap.storage.paths import locate
-from moodmap.storage.transaction import to_json, write_files
+from moodmap.storage.paths import locate, to_json, write_files
 from moodmap_udfs.scorers.encoder import Encoder
 
 _TWEETS_A_SHARD = 10_000

@@ -15,11 +15,13 @@ import pyarrow as pa
 import pymongo
 import pytest
 
-from moodmap.cli import app, main
+from moodmap.cli import main
+from moodmap.cli.flags import app
 from moodmap.entities.alias_files import read_aliases
 from moodmap.entities.tagger_folders import load_tagger
 from moodmap.spark.session import start_session
-from moodmap_udfs.entities.lists import entity_lists
+from moodmap_udfs.annotate import entities_of
+from moodmap_udfs.entities.engines.senna import Senna
 from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.text.tokens import split
 
@@ -103,8 +105,8 @@ def tag():
     bundled = load_tagger()
 
     def find(*texts, tagger=bundled, aliases=None, ignore=None):
-        words = words_of(split(pa.array(texts, pa.string())))
-        found = entity_lists(words, tagger.spans(words), read_aliases(aliases, ignore))
+        texts, listed = pa.array(texts, pa.string()), read_aliases(aliases, ignore)
+        found = entities_of(texts, words_of(split(texts)), Senna(tagger), listed)
         return [[tuple(entity.values()) for entity in of_text] for of_text in found.to_pylist()]
 
     return find

@@ -66,8 +66,8 @@ def test_a_source_a_feature_and_a_classifier_are_one_file_each(
     labelling = LabelOptions(label_column="feeling")
     recipe = Recipe(classifiers={"complement": [1]}, test_share=0.3)
     trainer = Trainer(recipe.varied({"ngrams": [], "long_words": 12}), labelling)
-    reading = trainer.reader.read(pl.Series(["short", "extraordinarily"]).to_arrow())
-    assert trainer.featuriser.extract(reading).matrix().sum(axis=1).tolist() == [0, 1]
+    model_input = trainer.reader.read(pl.Series(["short", "extraordinarily"]).to_arrow())
+    assert trainer.featuriser.extract(model_input).matrix().sum(axis=1).tolist() == [0, 1]
 
     model = Trainer(recipe, labelling).train(frame(posts.select("feeling", text="plain")))
     assert api.explain("crying at home", model).emotion == "UnhappyInactive"

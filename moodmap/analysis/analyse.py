@@ -21,9 +21,8 @@ from moodmap.analysis.periods import Periods
 from moodmap.analysis.timelines import Timeline
 from moodmap.analysis.top_by_segment import commonest_entities
 from moodmap.options import ReportOptions
-from moodmap.spark.arrow import collected
-from moodmap.spark.columns import is_among
-from moodmap.spark.session import materialised
+from moodmap.spark.columns import is_among, with_text_in
+from moodmap.spark.internals import collect_polars, persist
 from moodmap.time_options import zone_of
 from moodmap_udfs.analysis.measures import Baseline
 
@@ -32,6 +31,10 @@ MOST_GROUPS = 30
 _PROFILED = 250  # by count and by distinctiveness, shared between the emotions
 _ENTITIES_A_GROUP = 5
 
+# Stored as folders of Parquet: the large ones by `keep`, and the small ones from the `Analysis`.
+LARGE_TABLES = ("entity_counts", "groups")
+SMALL_TABLES = ("timeline", "entity_timeline", "spikes", "words", "examples", "group_entities")
+
 Keep = Callable[[DataFrame, str], DataFrame]
 
 
@@ -39,7 +42,7 @@ Keep = Callable[[DataFrame, str], DataFrame]
 class Analysis:
     """Each table is described in the manual's page on outputs. One that cannot be made is None."""
 
-    baseline: Baseline
+    corpus: Corpus
     periods: Periods | None
     top_entities: pl.DataFrame
     entities: pl.DataFrame  # every row of the entities that are profiled
@@ -51,12 +54,22 @@ class Analysis:
     groups: pl.DataFrame | None  # of the largest
     group_entities: pl.DataFrame | None
 
+    @property
+    def baseline(self) -> Baseline:
+        return self.corpus.baseline
 
-def analyse(tweets: DataFrame, *, group_by: str | None = None, timezone: str = "UTC") -> Analysis:
+
+def analyse(
+    tweets: DataFrame,
+    *,
+    group_by: str | None = None,
+    timezone: str = "UTC",
+    text_column: str | None = None,
+) -> Analysis:
     """Analyse annotated tweets as `moodmap report` does, and return its tables."""
     options = ReportOptions(group_by=group_by)
-    corpus = Corpus.of(tweets, group_by=group_by)
-    return analysis_of(corpus, options, timezone, lambda table, _: materialised(table))
+    corpus = Corpus.of(with_text_in(tweets, text_column) if text_column else tweets, None, group_by)
+    return analysis_of(corpus, options, timezone, lambda table, _: persist(table))
 
 
 def analysis_of(corpus: Corpus, options: ReportOptions, timezone: str, keep: Keep) -> Analysis:
@@ -89,7 +102,7 @@ def analysis_of(corpus: Corpus, options: ReportOptions, timezone: str, keep: Kee
         following = pool.submit(timeline.of_entities, leading) if timeline else None
         texts = keywords_and_examples.sample_texts(corpus, entities)
         return Analysis(
-            corpus.baseline,
+            corpus,
             timeline.periods if timeline else None,
             top,
             entities,
@@ -115,6 +128,6 @@ def _groups(corpus: Corpus, keep: Keep) -> tuple[pl.DataFrame, pl.DataFrame]:
     largest = [row.group for row in sizes.orderBy(F.desc("size"), "group").head(MOST_GROUPS)]
     is_shown = is_among("group", largest)
     found = commonest_entities(corpus.tweets, F.when(is_shown, F.col("group")), _ENTITIES_A_GROUP)
-    groups = collected(counts.where(is_shown))
+    groups = collect_polars(counts.where(is_shown))
     by_size = groups.sort(-pl.sum("tweets").over("group"), "group", "emotion")
     return by_size, found.drop_nulls("key").rename({"part": "group"})

@@ -8,9 +8,9 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import LongType
 
-from moodmap.spark.arrow import collected, with_computed
+from moodmap.spark.arrow import with_computed
 from moodmap.spark.columns import count_by, quoted, require_columns
-from moodmap.spark.session import materialised
+from moodmap.spark.internals import collect_polars, persist
 from moodmap_udfs.analysis.entity_counts import WORDINGS, count_voices
 from moodmap_udfs.analysis.measures import Baseline
 from moodmap_udfs.entities.wordings import add_wordings
@@ -34,12 +34,12 @@ class Corpus:
         )
         tweets = _narrowed(tweets, group_by)
         if totals is None:
-            tweets = materialised(tweets)
+            tweets = persist(tweets)
             totals = dict(sorted(count_by(tweets, "emotion").items()))
         emotions = list(totals)
         fraction = _BASELINE_TEXTS / max(sum(totals.values()), 1)
         sample = tweets.where(is_sampled(F.lit(fraction))).groupBy("emotion", "wording")
-        texts = collected(sample.agg(F.min("author").alias("author")))
+        texts = collect_polars(sample.agg(F.min("author").alias("author")))
         counts = count_voices(texts.with_columns(key=pl.lit(0, pl.UInt64), weight=1.0))
         voices = dict(counts.select("emotion", "voices").iter_rows())
         baseline = Baseline(emotions, list(totals.values()), [voices.get(e, 0) for e in emotions])

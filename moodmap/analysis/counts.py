@@ -9,9 +9,10 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import BooleanType, DataType, DoubleType, LongType, StringType
 
 from moodmap.analysis.corpus import Corpus
-from moodmap.spark.arrow import collected, reduce_by_key
 from moodmap.spark.columns import is_among, looked_up
-from moodmap_udfs.analysis.entity_counts import condensed, count_keys, list_uses
+from moodmap.spark.internals import collect_polars
+from moodmap.spark.shuffle import reduce_by_key
+from moodmap_udfs.analysis.entity_counts import condensed, count_keys, list_occurrences
 
 _COLUMNS: dict[str, DataType] = {
     **dict.fromkeys(("emotion", "key", "name", "type"), StringType()),
@@ -32,10 +33,10 @@ def count_entities(tweets: DataFrame) -> DataFrame:
 
 
 def counts_of(corpus: Corpus) -> DataFrame:
-    uses = corpus.tweets.where(F.size("entities") > 0)
+    occurrences = corpus.tweets.where(F.size("entities") > 0)
     return reduce_by_key(
-        uses.select("emotion", "entities", "wording", "author"),
-        partial(list_uses, emotions=corpus.baseline.emotions),
+        occurrences.select("emotion", "entities", "wording", "author"),
+        partial(list_occurrences, emotions=corpus.baseline.emotions),
         partial(count_keys, baseline=corpus.baseline),
         condensed,
         **_COLUMNS,
@@ -66,7 +67,7 @@ def top_entities(counts: DataFrame, most: int) -> pl.DataFrame:
         of_emotion.orderBy(F.desc("is_distinctive"), F.desc("low"), "key")
     )
     ranked = likely.withColumn("is_top", (by_count <= most) | (is_leaning & (by_measure <= most)))
-    top = collected(ranked.where("is_top").drop("is_top"))
+    top = collect_polars(ranked.where("is_top").drop("is_top"))
     return top.sort("emotion", -pl.col("tweets"), "key")
 
 
@@ -77,4 +78,4 @@ def by_distinctiveness(counts: pl.DataFrame) -> pl.DataFrame:
 
 
 def rows_of(counts: DataFrame, keys: Iterable[str]) -> pl.DataFrame:
-    return collected(counts.where(is_among("key", keys))).sort("key", "emotion")
+    return collect_polars(counts.where(is_among("key", keys))).sort("key", "emotion")

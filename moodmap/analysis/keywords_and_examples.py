@@ -9,11 +9,13 @@ from scipy import sparse
 
 from moodmap.analysis.corpus import Corpus, is_sampled
 from moodmap.analysis.spikes import surprise
-from moodmap.spark.arrow import collected
 from moodmap.spark.columns import is_among
+from moodmap.spark.internals import collect_polars
 from moodmap.spark.stop_words import stop_words
 from moodmap_udfs.entities.keys import keys_of
-from moodmap_udfs.text.emojis import EMOTICON_PATTERN, emoji_pattern
+from moodmap_udfs.lang import language_of, languages
+from moodmap_udfs.text.emojis import emoji_pattern
+from moodmap_udfs.text.emoticons import EMOTICON_PATTERN
 from moodmap_udfs.text.tokens import HAN, LINK, MENTION, WORD_CHARACTER, Tokens, normalise, unescape
 from moodmap_udfs.tokenisers import Tokeniser
 
@@ -23,7 +25,6 @@ _TEXTS_AN_AUTHOR = 3
 _PRIOR_TEXTS = 30  # of the whole sample, added to the entity's other tweets
 _LEAST_SURPRISE = 2.5
 _WORDS, _EXAMPLES, _CANDIDATES = 8, 3, 6
-_FILLERS = [LINK, MENTION, "rt", "via", "amp", "im", "ur", "also", "get", "got", "us", "one"]
 _PAIR = ["key", "emotion"]
 
 
@@ -49,7 +50,7 @@ def sample_texts(corpus: Corpus, counts: pl.DataFrame) -> pl.DataFrame:
     # An original is better than its retweets.
     best = F.min(F.struct(text.startswith("RT @"), text, "author", "confidence")).alias("best")
     distinct = drawn.groupBy(*_PAIR, "wording").agg(best)
-    texts = collected(
+    texts = collect_polars(
         distinct.select(*_PAIR, "wording", "best.text", "best.confidence", "best.author")
     )
     speaker = pl.coalesce("author", "wording")
@@ -63,7 +64,7 @@ def telling_words(texts: pl.DataFrame) -> pl.DataFrame:
     `share` is of the entity's texts in that emotion, and `usual_share` of its other texts.
     """
     has_han = texts["text"].str.contains(f"[{HAN}]")
-    tokeniser = Tokeniser("chinese" if has_han.sum() > len(texts) / 2 else "tweets")
+    tokeniser = Tokeniser(language_of("zh" if has_han.sum() > len(texts) / 2 else "en").tokeniser)
     tokens = normalise(tokeniser.split(texts["text"].to_arrow()))
     tokens = tokens.renamed(tokens.words)
     pair, entity = (
@@ -126,7 +127,9 @@ def _are_new(candidates: pl.DataFrame) -> Iterator[bool]:
 
 
 def _is_meaningful(words: pl.Series) -> pl.Series:
-    fillers = [*stop_words("english"), *stop_words("chinese"), *_FILLERS]
+    fillers = [LINK, MENTION]
+    for language in languages().values():
+        fillers += [*stop_words(language.name), *language.fillers]
     is_symbol = words.str.contains(f"^(?:{emoji_pattern()}|{EMOTICON_PATTERN}|\\[.+\\])$")
     is_word = words.str.contains(f"^#?{WORD_CHARACTER}.") & words.str.contains(r"\p{L}")
     return (is_word | is_symbol) & ~words.is_in(fillers)

@@ -50,11 +50,13 @@ def find_spikes(tweets: np.ndarray) -> list[Spike]:
     return spikes
 
 
-def surprise(count: np.ndarray, total: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def surprise(count: np.ndarray, total: np.ndarray, probability: np.ndarray) -> np.ndarray:
     """Say in standard deviations how far a binomial count is above what is expected."""
     rest = total - count
-    deviance = xlogy(count, count / (total * chance)) + xlogy(rest, rest / (total * (1 - chance)))
-    return np.sign(count - total * chance) * np.sqrt(2 * np.maximum(deviance, 0))
+    deviance = xlogy(count, count / (total * probability)) + xlogy(
+        rest, rest / (total * (1 - probability))
+    )
+    return np.sign(count - total * probability) * np.sqrt(2 * np.maximum(deviance, 0))
 
 
 def _surprise(counts: np.ndarray, is_usual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -13,8 +13,8 @@ from moodmap.analysis.corpus import Corpus, entity_keys
 from moodmap.analysis.periods import Periods
 from moodmap.analysis.spikes import Spike, find_spikes
 from moodmap.analysis.top_by_segment import commonest_entities
-from moodmap.spark.arrow import collected
 from moodmap.spark.columns import is_among, looked_up
+from moodmap.spark.internals import collect_polars
 
 _TIME = pl.Datetime("us", "UTC")
 _CANDIDATES, _ENTITIES_A_SPIKE = 15, 3
@@ -66,9 +66,9 @@ class Timeline:
 
     def of_entities(self, keys: Sequence[str]) -> pl.DataFrame:
         period = self.periods.column().alias("period")
-        uses = self.corpus.tweets.select(entity_keys(), "emotion", "created_at")
-        counts = uses.where(is_among("key", keys)).groupBy("key", period, "emotion").count()
-        rows = collected(counts.dropna()).sort("key", "period", "emotion")
+        occurrences = self.corpus.tweets.select(entity_keys(), "emotion", "created_at")
+        counts = occurrences.where(is_among("key", keys)).groupBy("key", period, "emotion").count()
+        rows = collect_polars(counts.dropna()).sort("key", "period", "emotion")
         return rows.select("key", self._starts().gather(rows["period"]), "emotion", tweets="count")
 
     def entities_in_spikes(self) -> pl.DataFrame | None:

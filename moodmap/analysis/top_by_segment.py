@@ -4,7 +4,7 @@ import polars as pl
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from moodmap.spark.arrow import collected
+from moodmap.spark.internals import collect_polars
 
 
 def commonest_entities(tweets: DataFrame, part: Column, most: int) -> pl.DataFrame:
@@ -18,4 +18,4 @@ def commonest_entities(tweets: DataFrame, part: Column, most: int) -> pl.DataFra
     )
     order = Window.partitionBy("part").orderBy(F.desc("tweets"), "key")
     ranked = counts.withColumn("rank", F.row_number().over(order)).where(F.col("rank") <= most + 1)
-    return collected(ranked).sort("part", "rank").drop("rank")
+    return collect_polars(ranked).sort("part", "rank").drop("rank")

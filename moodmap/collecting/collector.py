@@ -11,7 +11,7 @@ import requests
 
 from moodmap.collecting.bluesky import Bluesky
 from moodmap.collecting.service import Service
-from moodmap.collecting.stores import Spans, Store, opened_store
+from moodmap.collecting.stores import Intervals, Store, opened_store
 from moodmap.collecting.x import X
 from moodmap.console import console
 from moodmap.errors import InputError, ServiceError
@@ -90,12 +90,12 @@ def _sweep(service: Service, store: Store, query: str, since: int, until: int) -
         store.cover(key, covered := with_span(covered, start, end))
 
 
-def gaps(covered: Spans, since: float, until: float) -> list[tuple[float, float]]:
+def gaps(covered: Intervals, since: float, until: float) -> list[tuple[float, float]]:
     edges = [since, *(min(max(edge, since), until) for span in covered for edge in span), until]
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
 
-def with_span(covered: Spans, start: float, end: float) -> Spans:
+def with_span(covered: Intervals, start: float, end: float) -> Intervals:
     if start >= end:
         return covered
     apart = [span for span in covered if span[1] < start or span[0] > end]

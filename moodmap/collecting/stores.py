@@ -13,10 +13,10 @@ from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError
 
 from moodmap.errors import OutputError
-from moodmap.storage.mongo_address import Address, is_mongodb
+from moodmap.storage.mongo_address import MongoAddress, is_mongodb
 from moodmap.storage.paths import has_scheme
 
-Spans = list[list[float]]  # half-open ranges of Unix time, in order and apart
+Intervals = list[list[float]]  # half-open ranges of Unix time, in order and apart
 
 _POSTS_A_FILE = 5_000
 _PROGRESS = "_collect.json"
@@ -27,15 +27,15 @@ class Store(Protocol):
     def add(self, posts: Mapping[str, dict[str, Any]]) -> int:
         """Store those posts that are new, by id, and count them."""
 
-    def covered(self, query: str) -> Spans: ...
+    def covered(self, query: str) -> Intervals: ...
 
-    def cover(self, query: str, spans: Spans) -> None: ...
+    def cover(self, query: str, intervals: Intervals) -> None: ...
 
 
 @contextmanager
 def opened_store(out: str, schema: pa.Schema) -> Iterator[Store]:
     if is_mongodb(out):
-        with Address.of(out).opened() as collection:
+        with MongoAddress.of(out).opened() as collection:
             yield _MongoStore(collection)
         return
     folder = Path(out)
@@ -71,11 +71,11 @@ class _MongoStore:
                 raise
             return error.details["nInserted"]
 
-    def covered(self, query: str) -> Spans:
+    def covered(self, query: str) -> Intervals:
         return (self._progress.find_one({"_id": query}) or {}).get("covered", [])
 
-    def cover(self, query: str, spans: Spans) -> None:
-        self._progress.replace_one({"_id": query}, {"covered": spans}, upsert=True)
+    def cover(self, query: str, intervals: Intervals) -> None:
+        self._progress.replace_one({"_id": query}, {"covered": intervals}, upsert=True)
 
 
 class _ParquetStore:
@@ -109,11 +109,11 @@ class _ParquetStore:
         self._ids.update(new)
         return len(new)
 
-    def covered(self, query: str) -> Spans:
+    def covered(self, query: str) -> Intervals:
         return self._progress.get(query, [])
 
-    def cover(self, query: str, spans: Spans) -> None:
-        self._progress[query] = spans
+    def cover(self, query: str, intervals: Intervals) -> None:
+        self._progress[query] = intervals
         self._write(_PROGRESS, json.dumps(self._progress).encode())
 
     def _write(self, name: str, content: bytes) -> None:

@@ -9,6 +9,7 @@ import polars as pl
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from moodmap.console import say
 from moodmap.entities.tagger_folders import save_tagger
 from moodmap.entities.training.conll import read_conll
 from moodmap.entities.training.trainer import TaggerTrainer
@@ -16,8 +17,9 @@ from moodmap.options import ReadOptions, TaggerOptions
 from moodmap.report import terminal
 from moodmap.resources import cache_folder
 from moodmap.sources.reader import ingest
+from moodmap.storage.layouts import TAGGER
 from moodmap.storage.paths import Location
-from moodmap.storage.transaction import TAGGER, check_writable
+from moodmap.storage.transaction import check_writable
 
 MAX_TWEETS = 1_000_000
 _MAX_CHARACTERS = 400  # the teacher would not read to the end of a longer one
@@ -38,13 +40,13 @@ def train_tagger(
     if not work:
         shutil.rmtree(trainer.folder)
     terminal.show_tagger_metrics(json.loads(tagger.reports["metrics.json"]))
-    terminal.say(f"Wrote {out}")
+    say(f"Wrote {out}")
 
 
 def sample_texts(spark: SparkSession, source: str, reading: ReadOptions, seed: int) -> pl.Series:
     ingested = ingest(spark, source, reading)
     kept = ingested.tweets.count()
-    terminal.show_rows(ingested.account(kept))
+    terminal.show_rows(ingested.count_rows(kept).model_dump())
     draw = F.pmod(F.xxhash64("text", F.lit(seed)), F.lit(kept))
     texts = ingested.tweets.where((draw < MAX_TWEETS) & (F.length("text") <= _MAX_CHARACTERS))
     rows = texts.select("text").distinct().collect()

@@ -1,31 +1,41 @@
-"""The commands that write a folder of tweets. Each is a run of the same steps."""
+"""The commands that write a folder of tweets. Each is a list of steps for the runner."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
-from moodmap.annotation import Finder
-from moodmap.commands.job import Job, NamedModel
-from moodmap.entities.engines import for_languages
-from moodmap.errors import InputError, OutputError
-from moodmap.ml.classification import COLUMNS
+from moodmap.commands.losses import reads_own_tweets
+from moodmap.commands.report_steps import WriteReport, WriteToMongo, show_results
+from moodmap.commands.runner import Run, Step, run_steps
+from moodmap.commands.tweet_steps import (
+    AnnotateStored,
+    Annotation,
+    NamedModel,
+    ReadInput,
+    TakeStored,
+)
+from moodmap.entities.alias_files import read_aliases
+from moodmap.entities.annotator import EntityAnnotator
+from moodmap.entities.engine_choice import for_languages
+from moodmap.errors import InputError
 from moodmap.options import DayOptions, NerOptions, ReadOptions, ReportOptions
-from moodmap.report import terminal
 from moodmap.sources.reader import Input
 from moodmap.spark.columns import require_columns
-from moodmap.spark.progress import Stopwatch
-from moodmap.storage.fingerprints import content_of, stamp_of
+from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS
+from moodmap.storage.layouts import TWEETS
+from moodmap.storage.manifest import read_manifest
 from moodmap.storage.mongo_sink import MongoSink
-from moodmap.storage.paths import Location, copy_folder
-from moodmap.storage.transaction import ROWS, TWEETS, claimed, read_run
+from moodmap.storage.paths import Location
+from moodmap.storage.stored_tweets import read_stored_tweets
 from moodmap.time_options import zone_of
 from moodmap_udfs.text.translator import Translator
 
-_OUR_COLUMNS = (*COLUMNS, "entities", "wording")
+_OUR_COLUMNS = (*EMOTION_COLUMNS, *ENTITY_COLUMNS)
 
 
 @dataclass(frozen=True)
-class Work:
+class RunRequest:
     """Ingest; with `emotion`, classify too; with `ner` as well, do the whole job."""
 
     reading: ReadOptions
@@ -34,112 +44,88 @@ class Work:
     reporting: ReportOptions = field(default_factory=ReportOptions)
     to_mongo: str | None = None
     day: str | None = None
+    replaces_day: bool = False
     translator: Translator | None = None
 
 
-def from_input(spark: SparkSession, path: str, out: Location, work: Work) -> None:
-    reading, stopwatch = _with_group(work), Stopwatch(spark.sparkContext)
-    sink = MongoSink.of(work.to_mongo, path) if work.to_mongo else None
-    source = Input(spark, path, reading, stopwatch, may_be_empty=bool(work.day))
-    with claimed(out, TWEETS) as claim:
-        ner = work.ner and work.emotion and for_languages(work.ner, work.emotion.model.languages)
-        finder = _finder(spark, ner, stopwatch) if ner else None
-        model = work.emotion and (work.emotion.name, work.emotion.model.id)
-        steps = (model, finder and finder.description, work.translator)
-        stamp = stamp_of(source.stamp(), path, asdict(reading), steps)
-        with claim.staging(stamp) as staging:
-            job = Job(spark, claim, staging, stopwatch)
-            if not job.reuse_tweets(stamp):
-                job.read(source, work.emotion, finder, work.translator)
-                _check_nothing_is_lost(job)
-                job.seal_tweets(stamp)
-            if ner:
-                # `moodmap report` may have given reused tweets another zone.
-                job.run["settings"] |= {"timezone": reading.timezone, **asdict(ner)}
-                job.report(job.table("tweets"), job.run["stamps"]["tweets"], work.reporting)
-            if sink:
-                with stopwatch.stage("to_mongo", "Writing to MongoDB"):
-                    sink.write(job.table("tweets"), job.table("entity_counts"), out.uri, work.day)
-            job.finish()
-    show(job, out)
+def run_on_input(spark: SparkSession, path: str, out: Location, request: RunRequest) -> None:
+    reading = _with_group(request.reading, request.reporting.group_by)
+    _check_kept_names(reading.keep, request)
+    sink = MongoSink.of(request.to_mongo, path) if request.to_mongo else None
+
+    def plan(run: Run) -> list[Step]:
+        emotion, ner = request.emotion, request.ner
+        entities = _annotator(run, ner, emotion.model.languages) if emotion and ner else None
+        annotation = Annotation(emotion, entities, request.translator)
+        source = Input(spark, path, reading, run.stopwatch, may_be_empty=bool(request.day))
+        steps = [_first_step(run, source, annotation, request)]
+        if entities:
+            settings = {"timezone": zone_of(reading.timezone).key, **asdict(entities.options)}
+            steps.append(WriteReport(request.reporting, settings))
+        if sink:
+            steps.append(WriteToMongo(sink, request.day))
+        return steps
+
+    _run_and_show(spark, out, plan)
 
 
-def find_in_folder(spark: SparkSession, source: Location, out: Location, ner: NerOptions) -> None:
+def find_in_folder(spark: SparkSession, folder: Location, out: Location, ner: NerOptions) -> None:
     """Find the entities of an earlier stage's tweets."""
-    stopwatch = Stopwatch(spark.sparkContext)
-    read_run(source)
-    with claimed(out, TWEETS) as claim:
-        run, tweets = read_run(source), _tweets_in(spark, source)
-        ner = for_languages(ner, run["models"]["emotion"]["languages"])
-        finder = _finder(spark, ner, stopwatch)
-        # The tweets' own files are replaced when this runs in place, so they cannot be the stamp.
-        untagged = run["stamps"].get("untagged") or run["stamps"]["tweets"]["made_from"]
-        files = None if source.uri == out.uri else content_of(source, ROWS)
-        stamp = stamp_of(untagged, files, finder.description)
-        with claim.staging(stamp) as staging:
-            job = Job(spark, claim, staging, stopwatch)
-            if not job.reuse_tweets(stamp):
-                job.run = run | {"stamps": {"untagged": untagged}, "findings": []}
-                job.run["settings"] |= asdict(ner)
-                job.tag(tweets, finder)
-                (staging / "rejected").delete()
-                copy_folder(source / "rejected", staging / "rejected")
-                job.seal_tweets(stamp)
-            job.finish()
-    show(job, out)
+    read_manifest(folder)  # in place, this names a wrong folder better than the runner can
+
+    def plan(run: Run) -> list[Step]:
+        stored = read_manifest(folder)
+        entities = _annotator(run, ner, stored.emotion_model.languages)
+        tweets = read_stored_tweets(spark, {folder: stored})
+        return [AnnotateStored(folder, stored, tweets, Annotation(entities=entities))]
+
+    _run_and_show(spark, out, plan)
 
 
 def report_on_folder(
-    spark: SparkSession, source: Location, out: Location, options: ReportOptions, days: DayOptions
+    spark: SparkSession, folder: Location, out: Location, options: ReportOptions, days: DayOptions
 ) -> None:
     if days.since or days.until or days.last:
-        raise InputError(f"{source} has no days to choose from. Give --since and --until to `run`.")
-    read_run(source)
-    with claimed(out, TWEETS) as claim, claim.staging() as staging:
-        job = Job(spark, claim, staging, Stopwatch(spark.sparkContext))
-        job.run, tweets = read_run(source), _tweets_in(spark, source)
+        raise InputError(f"{folder} has no days to choose from. Give --since and --until to `run`.")
+    read_manifest(folder)
+
+    def plan(run: Run) -> list[Step]:
+        stored = read_manifest(folder)
+        tweets = read_stored_tweets(spark, {folder: stored})
+        require_columns(tweets, "emotion", remedy="Give the folder of `moodmap classify` or `run`.")
         require_columns(tweets, "entities", remedy="Run `moodmap entities` on the folder first.")
-        if days.timezone:
-            job.run["settings"]["timezone"] = zone_of(days.timezone).key
-        job.report(tweets, content_of(source, ROWS), options)
-        if source.uri == out.uri or job.run is job.earlier:
-            claim.kept.update(ROWS)
-        else:
-            for name in ROWS:
-                copy_folder(source / name, staging / name)
-        job.finish()
-    show(job, out)
+        zone = zone_of(days.timezone or stored.settings.timezone)
+        return [TakeStored(folder, stored), WriteReport(options, {"timezone": zone.key}, tweets)]
+
+    _run_and_show(spark, out, plan)
 
 
-def show(job: Job, out: Location) -> None:
-    terminal.show_run(job.run, job.sheets)
-    terminal.say(f"Open {out / 'report.html'}" if job.run.get("findings") else f"Wrote {out}")
+def _run_and_show(spark: SparkSession, out: Location, plan: Callable[[Run], list[Step]]) -> None:
+    show_results(out, TWEETS, run_steps(spark, out, TWEETS, plan))
 
 
-def _with_group(work: Work) -> ReadOptions:
-    reading, group = work.reading, work.reporting.group_by
+def _first_step(run: Run, source: Input, annotation: Annotation, request: RunRequest) -> Step:
+    if run.earlier is None or not reads_own_tweets(run, source):
+        run.reads_input = True
+        return ReadInput(source, annotation, not request.day or request.replaces_day)
+    tweets = read_stored_tweets(run.spark, {run.out: run.earlier})
+    _check_kept_names(run.earlier.settings.keep, request)
+    return AnnotateStored(run.out, run.earlier, tweets, annotation)
+
+
+def _annotator(run: Run, ner: NerOptions, languages: Sequence[str]) -> EntityAnnotator:
+    with run.stopwatch.stage("load_ner", "Loading the entity model"):
+        aliases = read_aliases(ner.aliases, ner.ignore)
+        return EntityAnnotator(run.spark, for_languages(ner, languages), aliases)
+
+
+def _with_group(reading: ReadOptions, group: str | None) -> ReadOptions:
     if group and group.lower() not in (*_OUR_COLUMNS, *map(str.lower, reading.keep)):
-        reading = replace(reading, keep=(*reading.keep, group))
-    if work.emotion and (taken := [name for name in reading.keep if name.lower() in _OUR_COLUMNS]):
-        raise InputError(f"moodmap writes a column {taken[0]!r} itself. Rename yours to keep it.")
+        return replace(reading, keep=(*reading.keep, group))
     return reading
 
 
-def _finder(spark: SparkSession, ner: NerOptions, stopwatch: Stopwatch) -> Finder:
-    with stopwatch.stage("load_ner", "Loading the entity model"):
-        return Finder(spark, ner)
-
-
-def _tweets_in(spark: SparkSession, folder: Location) -> DataFrame:
-    tweets = spark.read.parquet((folder / "tweets").pattern)
-    require_columns(tweets, "emotion", remedy="Give the folder of `moodmap classify` or `run`.")
-    return tweets
-
-
-def _check_nothing_is_lost(job: Job) -> None:
-    had = job.earlier.get("rows", {}).get("kept")
-    if had and not job.run["rows"]["kept"]:
-        raise OutputError(
-            f"{job.claim.out} has {had:,} tweets, but the input now has none for that day. "
-            "Check the input, or delete the folder."
-        )
+def _check_kept_names(kept: Sequence[str], request: RunRequest) -> None:
+    ours = _OUR_COLUMNS if request.emotion else ("translation",) if request.translator else ()
+    if taken := [name for name in kept if name.lower() in ours]:
+        raise InputError(f"moodmap writes a column {taken[0]!r} itself. Rename yours to keep it.")

@@ -1,7 +1,8 @@
-"""Read the user's files of aliases, and of names to ignore."""
+"""Read the user's aliases, and the names to ignore."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,9 @@ MAX_NAMES = 200_000
 _MAX_CHARACTERS = 200
 _NAME_COLUMNS = ("canonical", "canonicalname", "entity", "name", "displayname")
 
+# A file; or a dict from a name to its other spellings, or from one spelling to its name.
+AliasSource = str | Path | Mapping[str, str | Iterable[str]] | None
+
 
 class _Alias(NamedTuple):
     spelling: str
@@ -30,21 +34,28 @@ class _Alias(NamedTuple):
     type: str | None
 
 
-def read_aliases(aliases: str | None, ignore: str | None) -> Aliases:
+def read_aliases(aliases: AliasSource, ignore: str | Path | Iterable[str] | None) -> Aliases:
     """Ignoring one spelling of an entity ignores them all."""
-    listed = _listed(aliases) if aliases else pl.DataFrame(schema=SCHEMA)
-    cells = [cell for row in rows_of(read_text(ignore)) for cell in row] if ignore else []
-    unwanted = keys_of(_checked([cell for cell in cells if cell.strip()], ignore)).implode()
+    if not aliases:
+        listed = pl.DataFrame(schema=SCHEMA)
+    elif isinstance(aliases, Mapping):
+        listed = _listed(_aliases_in_dict(aliases), "aliases")
+    else:
+        listed = _listed(_aliases_in_file(str(aliases)), str(aliases))
+    if isinstance(ignore, str | Path):
+        rows = rows_of(read_text(str(ignore))) if ignore else []
+        cells, source = [cell for row in rows for cell in row], str(ignore)
+    else:
+        cells, source = list(ignore or ()), "ignore"
+    unwanted = keys_of(_checked([cell for cell in cells if cell.strip()], source)).implode()
     is_named = pl.col("own_key").is_in(unwanted)
     listed = listed.with_columns(is_ignored=is_named.any().over("key"))
     others = unwanted.explode().drop_nulls().to_frame("own_key").with_columns(is_ignored=True)
     return Aliases(pl.concat([listed.select(*SCHEMA), others], how="diagonal"))
 
 
-def _listed(path: str) -> pl.DataFrame:
-    table = pl.DataFrame(
-        list(_aliases(path)), dict.fromkeys(_Alias._fields, pl.String), orient="row"
-    )
+def _listed(aliases: Iterable[_Alias], path: str) -> pl.DataFrame:
+    table = pl.DataFrame(list(aliases), dict.fromkeys(_Alias._fields, pl.String), orient="row")
     if table.is_empty():
         raise InputError(f"{path} lists no name. Write a row such as: Narendra Modi,Modi")
     spellings = _checked(table["spelling"].to_list(), path)
@@ -66,7 +77,17 @@ def _listed(path: str) -> pl.DataFrame:
     )
 
 
-def _aliases(path: str) -> Iterator[_Alias]:
+def _aliases_in_dict(given: Mapping[str, str | Iterable[str]]) -> Iterator[_Alias]:
+    for key, value in given.items():
+        name, others = (value, [key]) if isinstance(value, str) else (key, value)
+        if not isinstance(others, Iterable) or not all(isinstance(n, str) for n in [name, *others]):
+            raise InputError(
+                f"aliases has {key!r}: {value!r}. Give a name, or a list of spellings."
+            )
+        yield from (_Alias(spelling, name, None) for spelling in (name, *others))
+
+
+def _aliases_in_file(path: str) -> Iterator[_Alias]:
     """Without a header, the first cell of a row is the name and the others are its aliases."""
     content = read_text(path)
     table = find_table(content, lambda row: _is_header(list(map(plain_name, row))))
@@ -89,7 +110,7 @@ def _is_header(names: list[str]) -> bool:
     return not set(names).isdisjoint(_NAME_COLUMNS) and (has_more or not any(names[1:]))
 
 
-def _checked(names: list[str], path: str | None) -> pl.Series:
+def _checked(names: list[str], path: str) -> pl.Series:
     if len(names) > MAX_NAMES:
         raise InputError(f"{path} lists {len(names):,} names. Give {MAX_NAMES:,} at most.")
     listed = pl.Series(names, dtype=pl.String).str.strip_chars()
@@ -105,7 +126,11 @@ def _checked(names: list[str], path: str | None) -> pl.Series:
 
 def _likeliest_types(names: pl.Series) -> list[str]:
     words = words_of(split(pa.array([f"news on {name.lstrip('@')} today" for name in names])))
-    positions, chances = load_tagger().chances(words, gate=-np.inf)
+    positions, probabilities = load_tagger().probabilities(words, gate=-np.inf)
     by_type = np.zeros((len(names), len(TYPES)))
-    np.add.at(by_type, words.forms.tweet_at(positions), chances[:, BEGINS] + chances[:, GOES_ON])
+    np.add.at(
+        by_type,
+        words.norms.tweet_at(positions),
+        probabilities[:, BEGINS] + probabilities[:, GOES_ON],
+    )
     return [TYPES[best] for best in by_type.argmax(axis=1)]

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from moodmap.errors import ModelError
 from moodmap.resources import DATA
+from moodmap.storage.layouts import TAGGER
 from moodmap.storage.paths import Location, locate
-from moodmap.storage.transaction import TAGGER, settle, staged, write_files
+from moodmap.storage.transaction import read_snapshot, write_folder
 from moodmap_udfs.entities.tagger import Tagger
+from moodmap_udfs.runtime.model_files import nested
 
 BUNDLED = DATA / "default-tagger"
 TEACHER = "teacher"
@@ -16,14 +18,12 @@ TEACHER = "teacher"
 def load_tagger(path: str | None = None) -> Tagger:
     """Load a folder from `moodmap train-ner`, or the bundled tagger."""
     folder = locate(path or BUNDLED)
-    settle(folder, TAGGER)
-    if not (folder / TAGGER.marker).exists():
+    if not (files := read_snapshot(folder, TAGGER, lambda entry: entry != TEACHER)):
         problem = "has no tagger.json" if folder.exists() else "does not exist"
         raise ModelError(
             f"The tagger {folder} {problem}. Give a folder from `moodmap train-ner`, or add "
             "--ner spark-nlp for a Hugging Face model or a Spark NLP pipeline."
         )
-    files = folder.read_all(name for name in (TAGGER.marker, *TAGGER.entries) if name != TEACHER)
     try:
         return Tagger.from_files(files)
     except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile) as error:
@@ -32,6 +32,5 @@ def load_tagger(path: str | None = None) -> Tagger:
 
 
 def save_tagger(tagger: Tagger, teacher: Path, out: Location) -> None:
-    with staged(out, TAGGER) as staging:
-        write_files(staging / TEACHER, locate(teacher).read_all(locate(teacher).names()))
-        write_files(staging, {**tagger.reports, **tagger.files})
+    of_teacher = nested(TEACHER, locate(teacher).read_all())
+    write_folder(out, TAGGER, {**of_teacher, **tagger.reports, **tagger.files})

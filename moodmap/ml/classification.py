@@ -1,38 +1,20 @@
 """Label tweets with a model, in one Arrow pass."""
 
-from functools import partial
-
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import FloatType, StringType
+from pyspark.sql import DataFrame
 
 from moodmap.ml.model_folders import ModelSource, load_model
-from moodmap.spark.arrow import Pass, ship
-from moodmap.spark.columns import require_text
-from moodmap_udfs.annotate import annotate
-from moodmap_udfs.model import Model
-from moodmap_udfs.runtime.batches import Parcel
-
-COLUMNS = {
-    "emotion": StringType(),
-    "quadrant": StringType(),
-    "confidence": FloatType(),
-    "basis": StringType(),
-}
+from moodmap.spark.one_pass import EMOTION_COLUMNS, one_pass, transform_text
 
 
-def classify(tweets: DataFrame, model: ModelSource = None) -> DataFrame:
-    """Add `emotion`, `quadrant`, `confidence` and `basis` to tweets with a `text`.
+def classify(
+    tweets: DataFrame, model: ModelSource = None, *, text_column: str = "text"
+) -> DataFrame:
+    """Add `emotion`, `quadrant`, `confidence` and `basis` to tweets.
 
-    They are null for a tweet in a language that the model does not know.
+    They are null for a null text, and for a tweet in a language that the model does not know.
     """
-    require_text(tweets)
-    return emotion_pass(tweets, load_model(model)).result()
 
+    def add_emotions(texts: DataFrame) -> DataFrame:
+        return one_pass(texts, load_model(model)).result()
 
-def emotion_pass(tweets: DataFrame, model: Model, *, by_side: bool = False) -> Pass:
-    compute = partial(annotate, model=shipped(tweets.sparkSession, model), by_side=by_side)
-    return Pass.adding(tweets, compute, **COLUMNS)
-
-
-def shipped(spark: SparkSession, model: Model) -> Parcel[Model]:
-    return ship(spark, model.scoring_files, Model.from_files)
+    return transform_text(tweets, text_column, add_emotions, EMOTION_COLUMNS)

@@ -5,7 +5,7 @@ from typing import Any
 
 from moodmap.errors import InputError
 from moodmap.ml.recipe import Recipe
-from moodmap.ml.training_set import Course
+from moodmap.ml.training_set import TrainingSet
 from moodmap.ml.tuning import Tuner
 
 
@@ -24,7 +24,7 @@ def feature_sets(recipe: Recipe) -> dict[str, Recipe]:
     return sets
 
 
-def compare_classifiers(course: Course) -> Iterator[dict[str, Any]]:
+def compare_classifiers(training_set: TrainingSet) -> Iterator[dict[str, Any]]:
     """Give the metrics of each classifier at its best setting."""
-    tuner = Tuner(course)
-    return (tuner.tune(name).metrics for name in course.recipe.classifiers)
+    tuner = Tuner(training_set)
+    return (tuner.tune(name).metrics for name in training_set.recipe.classifiers)

@@ -7,15 +7,16 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap.entities.alias_files import read_aliases
-from moodmap.entities.engines import for_languages, load_engine
+from moodmap.entities.engine_choice import engine_files, for_languages
 from moodmap.errors import InputError
 from moodmap.ml.model_folders import ModelSource, load_model
 from moodmap.options import NerOptions
 from moodmap_udfs.annotate import entities_of
+from moodmap_udfs.emotions import NEUTRAL
 from moodmap_udfs.entities.words import words_of
-from moodmap_udfs.model import NEUTRAL, Model
+from moodmap_udfs.model import Model
 from moodmap_udfs.text.label_tags import is_label_tag
-from moodmap_udfs.text.tokens import Tokens, forms_of, split
+from moodmap_udfs.text.tokens import Tokens, norms_of, split
 
 _MAX_CHARACTERS = 30_000
 _MOST_WEIGHED = 200  # each word costs one more scoring of the text
@@ -49,10 +50,11 @@ def explain(text: str, model: ModelSource = None) -> Explanation:
     if verdict["basis"] == "hashtag":
         naming = {t: "" for t in loaded.deciding_tags if loaded.label_tags[t] == verdict["emotion"]}
         used = written.words.gather(written.ids).unique(maintain_order=True)
-        words = [(tag, 1.0) for tag in used.filter(is_label_tag(forms_of(used), naming))]
+        words = [(tag, 1.0) for tag in used.filter(is_label_tag(norms_of(used), naming))]
     else:
         words = _effects(loaded, written, verdict["emotion"])
-    engine = load_engine(for_languages(NerOptions(), loaded.languages))
+    load, files, _ = engine_files(for_languages(NerOptions(), loaded.languages))
+    engine = load(files)
     [entities] = entities_of(texts, words_of(split(texts)), engine, read_aliases(None, None))
     return Explanation(**verdict, words=words, entities=entities.as_py())
 
@@ -67,7 +69,11 @@ def _effects(model: Model, written: Tokens, emotion: str) -> list[tuple[str, flo
         model.read(Tokens(written.words, np.concatenate(variants), offsets))
     )
     is_gated = emotion == NEUTRAL and NEUTRAL not in model.labels
-    chance = neutral if is_gated else by_label[:, list(model.labels).index(emotion)] * (1 - neutral)
-    effects = zip(written.words.gather(left_out), (chance[0] - chance[1:]).tolist(), strict=True)
+    probability = (
+        neutral if is_gated else by_label[:, list(model.labels).index(emotion)] * (1 - neutral)
+    )
+    effects = zip(
+        written.words.gather(left_out), (probability[0] - probability[1:]).tolist(), strict=True
+    )
     strongest = sorted(effects, key=lambda pair: -pair[1])[:_MOST_SHOWN]
     return [(word, round(effect, 3)) for word, effect in strongest if effect >= _LEAST_EFFECT]

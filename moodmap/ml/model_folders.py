@@ -8,13 +8,14 @@ from typing import Any
 
 from moodmap.errors import ModelError
 from moodmap.resources import DATA, require
+from moodmap.storage.layouts import MODEL
 from moodmap.storage.paths import locate
-from moodmap.storage.transaction import MODEL, settle, staged, write_files
-from moodmap_udfs.model import NEUTRAL, Model
+from moodmap.storage.transaction import read_snapshot, results_in, write_folder
+from moodmap_udfs.emotions import NEUTRAL, QUADRANT_OF
+from moodmap_udfs.lang import ANY_LANGUAGE
+from moodmap_udfs.model import Model
 from moodmap_udfs.scorers import symbols
 from moodmap_udfs.scorers.network import Network
-from moodmap_udfs.text.emoticons import QUADRANT_OF
-from moodmap_udfs.text.language_check import ANY_LANGUAGE
 
 BUNDLED = DATA / "default-model"
 _BUNDLED_NAMES = ("default", "weibo", "emoji")
@@ -26,16 +27,15 @@ def load_model(source: ModelSource = None) -> Model:
     """Load a model folder or, where no folder has that name, a bundled model."""
     if isinstance(source, Model):
         return source
-    if source is None or (source in _BUNDLED_NAMES and not _is_model(str(source))):
+    files = read_snapshot(locate(source), MODEL) if source else {}
+    if not files and (source is None or source in _BUNDLED_NAMES):
         return bundled_model(source or "default")
-    folder = locate(source)
-    settle(folder, MODEL)
-    if not (folder / MODEL.marker).exists():
+    folder = locate(str(source))
+    if not files:
         problem = "has no model.json" if folder.exists() else "does not exist"
         raise ModelError(
             f"The model {folder} {problem}. Give a folder from `moodmap train`, weibo or emoji."
         )
-    files = folder.read_all((MODEL.marker, *MODEL.entries))
     if "classifier/model.onnx" in files:
         require("onnxruntime", f"The model {folder}")
     try:
@@ -46,8 +46,13 @@ def load_model(source: ModelSource = None) -> Model:
 
 
 def save_model(model: Model, out: str | Path) -> None:
-    with staged(locate(out), MODEL) as staging:
-        write_files(staging, {**model.reports, **model.scoring_files})
+    write_folder(locate(out), MODEL, model.files)
+
+
+def holds_a_model(folder: str) -> bool:
+    """Whether anything has been put in the folder, or is being swapped into it."""
+    place = locate(folder)
+    return bool(results_in(place) or read_snapshot(place, MODEL, lambda entry: False))
 
 
 def measures_of(model: Model) -> dict[str, Any] | None:
@@ -74,8 +79,3 @@ def bundled_model(name: str) -> Model:
     labels = [*QUADRANT_OF, NEUTRAL]
     scorer, tokeniser = symbols.Symbols(labels), symbols.TOKENISER
     return Model(scorer, labels, [ANY_LANGUAGE], tokeniser=tokeniser, quadrants=QUADRANT_OF)
-
-
-def _is_model(path: str) -> bool:
-    settle(locate(path), MODEL)
-    return (locate(path) / MODEL.marker).exists()

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, Self
 
 import pydantic
 import Stemmer
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from moodmap.errors import InputError
 from moodmap.ml.classifiers import classifier
+from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.options import RecipeOptions
 from moodmap.resources import RECIPES
 from moodmap.storage.paths import locate, read_text
@@ -69,15 +70,6 @@ class CnnOptions(_Section, frozen=True):
     cbow_epochs: PositiveInt = 5
     filters: PositiveInt = 128
     epochs: PositiveInt = 5
-
-
-class EncoderOptions(_Section, frozen=True):
-    model: str = "FacebookAI/roberta-base"
-    epochs: PositiveInt = 4
-    batch_size: PositiveInt = 32
-    learning_rate: PositiveFloat = 3e-5
-    frozen_layers: NonNegativeInt = 0
-    max_tweets: PositiveInt = 100_000
 
 
 class Recipe(_Section, frozen=True):

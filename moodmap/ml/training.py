@@ -15,28 +15,28 @@ from moodmap.ml.labelling.dataset import (
     TEST,
     TRAIN,
     VALIDATION,
-    Examples,
+    LabelledDataset,
     NoLabelsError,
     capped,
-    family_fold,
-    make_examples,
+    group_fold,
+    make_dataset,
 )
 from moodmap.ml.labelling.hashtag_dictionary import Hashtags, read_hashtags
 from moodmap.ml.lexicons.loading import build_featuriser, build_tokeniser, expanded
 from moodmap.ml.lexicons.sentiment_dictionary import SAMPLE, sentiment_dictionary
 from moodmap.ml.model_folders import bundled_model, bundled_network
 from moodmap.ml.recipe import Recipe, read_recipe
-from moodmap.ml.training_set import Course
+from moodmap.ml.training_set import TrainingSet
 from moodmap.ml.tuning import Tuner
 from moodmap.options import LabelOptions, RecipeOptions, tuples_of
 from moodmap.resources import require
-from moodmap.spark.arrow import collected, with_computed
-from moodmap.spark.columns import require_text
-from moodmap.spark.session import materialised
-from moodmap.storage.transaction import to_json
+from moodmap.spark.arrow import with_computed
+from moodmap.spark.columns import with_text_in
+from moodmap.spark.internals import collect_polars, persist
+from moodmap.storage.paths import to_json
+from moodmap_udfs.lang import language_of
 from moodmap_udfs.model import Model
-from moodmap_udfs.text.language_check import is_chinese
-from moodmap_udfs.training.dataset_batches import Reader, describe
+from moodmap_udfs.training.dataset_batches import TrainingTokeniser, describe
 
 _MOST_UNLABELLED = 200_000
 
@@ -46,9 +46,14 @@ def train(
     *,
     recipe: str = "default",
     unlabelled: DataFrame | None = None,
+    text_column: str = "text",
     **options: Any,
 ) -> Model:
-    """Train on tweets with a `text`. The options are those of `moodmap train`."""
+    """Train a model. The options are those of `moodmap train`."""
+    tweets = with_text_in(tweets, text_column)
+    if unlabelled is not None:
+        has_same = text_column in getattr(unlabelled, "columns", ())
+        unlabelled = with_text_in(unlabelled, text_column if has_same else "text")
     options = tuples_of(options, "language", "lexicon", "label")
     names = [field.name for field in fields(RecipeOptions)]
     overrides = RecipeOptions(**{name: options.pop(name) for name in names if name in options})
@@ -64,8 +69,9 @@ class Trainer:
             raise InputError("Give --hashtags or --label-column, not both.")
         if recipe.test_share and (labelling.split_column or labelling.fold_column):
             raise InputError("Give --test-share or a column of folds, not both.")
-        if is_chinese(recipe.languages) and recipe.tokeniser == "tweets" and labelling.label_column:
-            recipe = recipe.changed({"tokeniser": "chinese"})  # or each clause would be one word
+        if recipe.tokeniser == "tweets" and labelling.label_column:
+            # In Chinese, each clause would otherwise be one word.
+            recipe = recipe.changed({"tokeniser": language_of(recipe.languages[0]).tokeniser})
         for package in _packages_for(recipe):
             require(package, "This recipe")
         self.recipe, self.labelling = recipe, labelling
@@ -75,12 +81,12 @@ class Trainer:
         self.hashtags = (
             Hashtags({}, []) if labelling.label_column else read_hashtags(labelling.hashtags)
         )
-        self.reader = Reader(tokeniser, self.hashtags.label_of)
+        self.reader = TrainingTokeniser(tokeniser, self.hashtags.label_of)
 
-    def examples(self, tweets: DataFrame) -> Examples:
+    def examples(self, tweets: DataFrame) -> LabelledDataset:
         recipe, seed = self.recipe, self.recipe.seed
         ways: dict[str, Any] = {"languages": recipe.languages, "seed": seed, "folds": recipe.folds}
-        examples = make_examples(tweets, self.labelling, self.hashtags, **ways)
+        examples = make_dataset(tweets, self.labelling, self.hashtags, **ways)
         if examples.foreign > examples.counts.total() / 2:
             raise InputError(
                 f"Most labelled tweets are not in {', '.join(recipe.languages)}, so the model "
@@ -92,46 +98,49 @@ class Trainer:
                 f"{self.labelling.split_column} must have rows of both train and test."
             )
         if recipe.test_share:
-            is_test = family_fold(seed + 3, 10_000) < 10_000 * recipe.test_share
+            is_test = group_fold(seed + 3, 10_000) < 10_000 * recipe.test_share
             examples = _refolded(examples, F.when(is_test, TEST).otherwise(TRAIN))
         if recipe.encoder and not examples.is_split:
             # Five fine-tunings would take hours.
             is_last = F.col("fold") == examples.folds[-1]
             examples = _refolded(examples, F.when(is_last, TEST).otherwise(TRAIN))
         if examples.is_split and VALIDATION not in examples.folds:
-            is_carved = (F.col("fold") == TRAIN) & (family_fold(seed + 1, 8) == 0)
+            is_carved = (F.col("fold") == TRAIN) & (group_fold(seed + 1, 8) == 0)
             examples = _refolded(examples, F.when(is_carved, VALIDATION).otherwise(F.col("fold")))
         examples = capped(examples, recipe.max_per_label, seed)
         _check_learnable(examples)
         return examples
 
-    def course(self, examples: Examples, unlabelled: DataFrame | None = None) -> Course:
+    def training_set(
+        self, examples: LabelledDataset, unlabelled: DataFrame | None = None
+    ) -> TrainingSet:
         featuriser = self.featuriser
         if unlabelled:
             unlabelled = self._unseen(unlabelled, examples)
             if self.recipe.features.expand_lexicon and self.recipe.features.lexicon:
-                texts = collected(unlabelled)["text"].to_arrow()
+                texts = collect_polars(unlabelled)["text"].to_arrow()
                 featuriser = expanded(featuriser, self.reader.read(texts))
-        return Course(examples, self.recipe, self.reader, featuriser, unlabelled)
+        return TrainingSet(examples, self.recipe, self.reader, featuriser, unlabelled)
 
     def train(self, tweets: DataFrame, unlabelled: DataFrame | None = None) -> Model:
         if self.recipe.model:
             return self._measured(bundled_model(self.recipe.model), tweets)
         examples, label_tags = self.examples(tweets), self.hashtags.label_of
-        course = self.course(examples, unlabelled)
-        model, metrics = self._fit(course)
+        training_set = self.training_set(examples, unlabelled)
+        model, metrics = self._fit(training_set)
         deciding = [tag for tag in self.hashtags.deciding if label_tags[tag] in examples.labels]
-        # Hashtags give no example of a neutral tweet. The bundled model has seen many, in English.
-        borrows_neutral = bool(label_tags) and self.recipe.languages == ("en",)
+        # Hashtags give no example of a neutral tweet, and the bundled model has seen many.
+        languages = map(language_of, self.recipe.languages)
+        borrows_neutral = bool(label_tags) and all(each.has_neutral_model for each in languages)
         metrics |= {
             "measured_on": "the test split" if examples.is_split else "held-out folds",
             "rows": examples.summary(),
             "recipe": self.recipe.model_dump(exclude={"compare"}),
         }
-        if new_words := course.featuriser.features.get("new_words"):
+        if new_words := training_set.featuriser.features.get("new_words"):
             metrics["new_words"] = new_words
         sample = examples.rows.select("text").orderBy(F.xxhash64("text")).limit(SAMPLE)
-        dictionary = sentiment_dictionary(model, collected(sample)["text"].to_list())
+        dictionary = sentiment_dictionary(model, collect_polars(sample)["text"].to_list())
         return replace(
             model,
             deciding_tags=deciding,
@@ -140,11 +149,11 @@ class Trainer:
             reports={"metrics.json": to_json(metrics), "dictionary.json": to_json(dictionary)},
         )
 
-    def _fit(self, course: Course) -> tuple[Model, dict[str, Any]]:
+    def _fit(self, training_set: TrainingSet) -> tuple[Model, dict[str, Any]]:
         recipe, reader = self.recipe, self.reader
         model_of = partial(
             Model,
-            labels=course.labels,
+            labels=training_set.labels,
             languages=recipe.languages,
             label_tags=reader.label_tags,
             tokeniser=reader.tokeniser,
@@ -152,11 +161,11 @@ class Trainer:
         if recipe.encoder:
             from moodmap.ml.vectorise.fine_tuned import fit_encoder
 
-            scorer, temperature = fit_encoder(course, recipe.encoder)
+            scorer, temperature = fit_encoder(training_set, recipe.encoder)
             model = model_of(scorer, temperature=temperature)
-            test = course.examples.rows.where(F.col("fold") == TEST)
-            return model, score_examples(model, test, course.labels)
-        tuned = Tuner(course).tune(*recipe.classifiers)
+            test = training_set.examples.rows.where(F.col("fold") == TEST)
+            return model, score_examples(model, test, training_set.labels)
+        tuned = Tuner(training_set).tune(*recipe.classifiers)
         return model_of(tuned.fitted.scorer, temperature=tuned.temperature), tuned.metrics
 
     def _measured(self, model: Model, tweets: DataFrame) -> Model:
@@ -169,34 +178,34 @@ class Trainer:
             return model
         return replace(model, reports={"metrics.json": to_json(metrics)})
 
-    def _unseen(self, unlabelled: DataFrame, examples: Examples) -> DataFrame:
+    def _unseen(self, unlabelled: DataFrame, examples: LabelledDataset) -> DataFrame:
         """Sample texts that are no copy of an example, so that no fold's test tweets are learnt."""
-        require_text(unlabelled)
         draw = F.xxhash64("text", F.lit(self.recipe.seed))
         sample = unlabelled.select("text").dropna().orderBy(draw).limit(_MOST_UNLABELLED)
         keyed = with_computed(
-            sample, partial(describe, languages=self.recipe.languages), family=StringType()
+            sample, partial(describe, languages=self.recipe.languages), prefix_group=StringType()
         )
-        others = keyed.join(examples.rows.select("family"), "family", how="left_anti")
-        return materialised(others.select("text").repartition(1).sortWithinPartitions(draw))
+        others = keyed.join(examples.rows.select("prefix_group"), "prefix_group", how="left_anti")
+        return persist(others.select("text").repartition(1).sortWithinPartitions(draw))
 
 
 def _packages_for(recipe: Recipe) -> list[str]:
     features = recipe.features
     uses_tags = features.only_tags or features.tag_ngrams or features.expand_lexicon
+    tagger = language_of(recipe.languages[0]).part_of_speech_tagger
     return [
         *(each for name in recipe.classifiers for each in getattr(classifier(name), "NEEDS", ())),
         *["torch"] * bool(recipe.encoder),
         *["imblearn"] * recipe.smote,
-        *["textblob"] * bool(uses_tags and not is_chinese(recipe.languages)),
+        *["textblob"] * bool(uses_tags and tagger == "textblob"),
     ]
 
 
-def _refolded(examples: Examples, fold: Column) -> Examples:
+def _refolded(examples: LabelledDataset, fold: Column) -> LabelledDataset:
     return replace(examples.with_rows(examples.rows.withColumn("fold", fold)), is_split=True)
 
 
-def _check_learnable(examples: Examples) -> None:
+def _check_learnable(examples: LabelledDataset) -> None:
     if len(examples.labels) < 2:
         raise InputError(
             f"Every labelled tweet is {examples.labels[0]}. Give tweets of two labels or more."

@@ -7,8 +7,6 @@ from typing import Any, cast
 
 import numpy as np
 from pyspark.ml import Estimator, Model
-from pyspark.ml.param import Param, Params
-from pyspark.ml.tuning import CrossValidator
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -16,8 +14,8 @@ from moodmap.ml.evaluation.calibration import sample_scores, temperature_of, wit
 from moodmap.ml.evaluation.metrics import MacroF1, measure, roc
 from moodmap.ml.labelling.dataset import TEST, TRAIN, VALIDATION
 from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.ml.training_set import Course
-from moodmap.spark.session import materialised
+from moodmap.ml.training_set import TrainingSet
+from moodmap.spark.internals import declare_param, persist, validator_over
 
 # Much of a fit is the driver's optimiser, or waiting, so even two cores keep four fits busy.
 FITS_AT_ONCE = 4
@@ -39,47 +37,48 @@ class Tuned:
 class Tuner:
     """Its lessons are kept, so that tuning other candidates later repeats no work."""
 
-    def __init__(self, course: Course) -> None:
-        self.course, fold = course, F.col("fold")
-        if course.examples.is_split:
-            self._whole = Lesson(course, fold != TEST)
-            self._folds = [(Lesson(course, fold == TRAIN), course.texts.where(fold == VALIDATION))]
-        else:
-            self._whole = Lesson(course, F.lit(True))
+    def __init__(self, training_set: TrainingSet) -> None:
+        self.training_set, fold = training_set, F.col("fold")
+        if training_set.examples.is_split:
+            self._whole = Lesson(training_set, fold != TEST)
             self._folds = [
-                (Lesson(course, fold != number), course.texts.where(fold == number))
-                for number in course.examples.folds
+                (Lesson(training_set, fold == TRAIN), training_set.texts.where(fold == VALIDATION))
+            ]
+        else:
+            self._whole = Lesson(training_set, F.lit(True))
+            self._folds = [
+                (Lesson(training_set, fold != number), training_set.texts.where(fold == number))
+                for number in training_set.examples.folds
             ]
 
     def tune(self, *classifiers: str) -> Tuned:
-        course, labels = self.course, self.course.labels
-        tried = course.recipe.classifiers
+        training_set, labels = self.training_set, self.training_set.labels
+        tried = training_set.recipe.classifiers
         candidates = [Candidate(name, setting) for name in classifiers for setting in tried[name]]
         estimator = _CandidateEstimator(
             candidates, [self._whole, *(each for each, _ in self._folds)]
         )
         evaluator = MacroF1(labels)
-        validator = _FoldValidator(
+        validator = validator_over(
+            [(lesson.texts, held_out) for lesson, held_out in self._folds],
             estimator=estimator,
             estimatorParamMaps=[{estimator.number: number} for number in range(len(candidates))],
             evaluator=evaluator,
-            numFolds=len(self._folds),
             parallelism=FITS_AT_ONCE,
         )
-        validator.folds = [(lesson.texts, held_out) for lesson, held_out in self._folds]
         validated = validator.fit(self._whole.texts)
         fitted = cast(_CandidateModel, validated.bestModel).fitted
         best = candidates[int(np.argmax(validated.avgMetrics))]
         by_fold = [
-            course.scored(held_out, lesson.fitted(best.classifier, best.setting).scorer)
+            training_set.score(held_out, lesson.fitted(best.classifier, best.setting).scorer)
             for lesson, held_out in self._folds
         ]
-        measured = materialised(reduce(DataFrame.union, by_fold))
+        measured = persist(reduce(DataFrame.union, by_fold))
         sample = sample_scores(measured)
         temperature = temperature_of(*sample)
-        if course.examples.is_split:
-            test = course.texts.where(F.col("fold") == TEST)
-            measured = materialised(course.scored(test, fitted.scorer))
+        if training_set.examples.is_split:
+            test = training_set.texts.where(F.col("fold") == TEST)
+            measured = persist(training_set.score(test, fitted.scorer))
             sample = sample_scores(measured)
         auc, roc_curves = roc(*sample, labels)
         curves = {name: np.round(values, 5).tolist() for name, values in fitted.curves.items()}
@@ -95,28 +94,20 @@ class Tuner:
         return Tuned(fitted, temperature, metrics)
 
 
-class _FoldValidator(CrossValidator):
-    folds: list[tuple[DataFrame, DataFrame]]
-
-    def _kFold(self, dataset: DataFrame) -> list[tuple[DataFrame, DataFrame]]:
-        # PySpark's own passes every row through Python, twice a fold, to check its fold number.
-        return self.folds
-
-
 class _CandidateModel(Model):
-    def __init__(self, course: Course, fitted: Fitted, number: int) -> None:
+    def __init__(self, training_set: TrainingSet, fitted: Fitted, number: int) -> None:
         super().__init__()
-        self.course, self.fitted, self.number = course, fitted, number
+        self.training_set, self.fitted, self.number = training_set, fitted, number
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
-        scored = self.course.scored(dataset, self.fitted.scorer)
+        scored = self.training_set.score(dataset, self.fitted.scorer)
         return scored.withColumn("candidate", F.lit(self.number))
 
 
 class _CandidateEstimator(Estimator):
     """Fits whichever candidate it is told to, so that one grid can span all classifiers."""
 
-    number: Param[int] = Param(Params._dummy(), "number", "the candidate's place")
+    number = declare_param("number", "the candidate's place")
 
     def __init__(self, candidates: Sequence[Candidate], lessons: Sequence[Lesson]) -> None:
         super().__init__()
@@ -126,4 +117,4 @@ class _CandidateEstimator(Estimator):
         number = self.getOrDefault(self.number)
         lesson = next(lesson for lesson in self.lessons if lesson.texts is dataset)
         fitted = lesson.fitted(self.candidates[number].classifier, self.candidates[number].setting)
-        return _CandidateModel(lesson.course, fitted, number)
+        return _CandidateModel(lesson.training_set, fitted, number)

@@ -8,9 +8,9 @@ import torch
 import transformers
 
 from moodmap.console import track
-from moodmap.ml.recipe import EncoderOptions
+from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.neural.hugging_face import export_int8, load_pretrained
-from moodmap_udfs.scorers import Files
+from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.scorers.encoder import MAX_PIECES
 
 # From a batch's logits and the positions of its texts, to the loss.
@@ -75,7 +75,7 @@ def fit(
         optimiser, len(batches) // 15, len(batches)
     )
     # Where bfloat16 is emulated, it is slower than float32.
-    in_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    in_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
     model.train()
     for batch in track(batches, "Fine-tuning"):
         padded = tokenizer.pad({"input_ids": [pieces[row] for row in batch]}, return_tensors="pt")

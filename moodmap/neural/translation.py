@@ -8,20 +8,30 @@ from pyspark.sql.types import StringType
 from moodmap.errors import ModelError
 from moodmap.options import TranslationOptions
 from moodmap.resources import require
-from moodmap.spark.arrow import with_computed
-from moodmap.spark.columns import require_text
+from moodmap.spark.arrow import ArrowMap
+from moodmap.spark.one_pass import taken_column, transform_text
 from moodmap_udfs.text.translator import T5_LANGUAGES, Translator
 
-
-def translate(tweets: DataFrame, **options: str) -> DataFrame:
-    """Add `translation` to tweets with a `text`. The options are those of `moodmap translate`."""
-    require_text(tweets)
-    return with_translations(tweets, translator_for(TranslationOptions(**options)))
+_OURS = {"writtenBy": "moodmap"}
 
 
-def with_translations(tweets: DataFrame, translator: Translator) -> DataFrame:
+def translate(tweets: DataFrame, *, text_column: str = "text", **options: str) -> DataFrame:
+    """Add `translation` to tweets. The options are those of `moodmap translate`."""
+
+    def add_translations(texts: DataFrame) -> DataFrame:
+        # A text column says nothing of who wrote it, so ours is marked.
+        taken = [field for field in tweets.schema if field.name.lower() == "translation"]
+        if any(field.metadata != _OURS for field in taken):
+            raise taken_column(taken[0].name)
+        translated = translating(texts, translator_for(TranslationOptions(**options))).result()
+        return translated.withMetadata("translation", _OURS)
+
+    return transform_text(tweets, text_column, add_translations)
+
+
+def translating(tweets: DataFrame, translator: Translator) -> ArrowMap:
     spread = tweets.repartition(4 * tweets.sparkSession.sparkContext.defaultParallelism)
-    return with_computed(spread, translator.translate, translation=StringType())
+    return ArrowMap.adding(spread, translator.translate, translation=StringType())
 
 
 def translator_for(options: TranslationOptions) -> Translator:

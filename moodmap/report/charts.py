@@ -13,8 +13,9 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from matplotlib.transforms import Bbox
 
 from moodmap.analysis.periods import Periods
+from moodmap.report.dates import period_name
 from moodmap.report.fonts import WESTERN, font_for, sized
-from moodmap.report.styles import Look, period_name
+from moodmap.report.styles import LabelStyle
 from moodmap.report.svg import as_svg
 
 _QUIET, _RULE, _INK = "#565e69", "#d9dde2", "#1d2329"
@@ -29,7 +30,7 @@ class Point(NamedTuple):
     valence: float
     arousal: float
     tweets: int
-    look: Look
+    style: LabelStyle
 
 
 def circumplex(points: Sequence[Point], centre: tuple[float, float], is_wide: bool) -> Markup:
@@ -51,8 +52,8 @@ def circumplex(points: Sequence[Point], centre: tuple[float, float], is_wide: bo
     most = max((each.tweets for each in points), default=1)
     for point in points:
         radius, place = 3 + 8 * (point.tweets / most) ** 0.5, (point.valence, point.arousal)
-        if labels.beside(point.name, place, radius, color=point.look.ink, url=point.link):
-            axes.plot(*place, "o", ms=2 * radius, color=point.look.fill, mec="white", alpha=0.9)
+        if labels.beside(point.name, place, radius, color=point.style.ink, url=point.link):
+            axes.plot(*place, "o", ms=2 * radius, color=point.style.fill, mec="white", alpha=0.9)
     return _inline(figure, f"map {is_wide}")
 
 
@@ -60,7 +61,7 @@ def timeline(
     table: pl.DataFrame,
     marks: Mapping[tuple[int, str], int],
     periods: Periods,
-    looks: Sequence[Look],
+    styles: Sequence[LabelStyle],
     is_wide: bool,
 ) -> Markup:
     """Draw tweets and shares by period. `marks` numbers the spikes, by period and emotion."""
@@ -68,12 +69,12 @@ def timeline(
     left = 0.04 if is_wide else 0.11
     volume = figure.add_axes((left, 0.62, 0.99 - left, 0.3))
     mix = figure.add_axes((left, 0.08, 0.99 - left, 0.46))
-    counts = np.array([table.filter(emotion=look.name)["tweets"] for look in looks])
+    counts = np.array([table.filter(emotion=style.name)["tweets"] for style in styles])
     totals, edges = counts.sum(axis=0), np.arange(periods.count + 1)
     volume.stairs(totals, edges, fill=True, color="#8c95a1")
     tops = np.cumsum(counts, axis=0) / np.maximum(totals, 1)
-    for look, top, shares in zip(looks, tops, counts / np.maximum(totals, 1), strict=True):
-        mix.stairs(top, edges, baseline=top - shares, fill=True, color=look.fill, linewidth=0)
+    for style, top, shares in zip(styles, tops, counts / np.maximum(totals, 1), strict=True):
+        mix.stairs(top, edges, baseline=top - shares, fill=True, color=style.fill, linewidth=0)
     is_thin = np.where(totals < _FEW_TWEETS, 1, 0)
     mix.stairs(is_thin, edges, fill=True, color="white", alpha=0.6, linewidth=0)
     last_period, level = -np.inf, 0
@@ -81,7 +82,7 @@ def timeline(
         # Spikes that are close together stand side by side.
         is_close = period - last_period < periods.count / (70 if is_wide else 22)
         last_period, level = (last_period, level + 1) if is_close else (period, 0)
-        ink = next(look.ink for look in looks if look.name == emotion)
+        ink = next(style.ink for style in styles if style.name == emotion)
         badge = {"boxstyle": "circle,pad=0.2", "facecolor": ink, "edgecolor": "white"}
         place = (last_period + 0.5, totals[int(last_period)])
         volume.annotate(

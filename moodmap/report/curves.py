@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from moodmap.report.styles import looks_of
+from moodmap.report.styles import styles_of
 from moodmap.report.svg import as_svg
 
 _LINES = {
@@ -20,11 +20,11 @@ def curves_chart(metrics: dict[str, Any]) -> bytes:
     lines = [name for name in _LINES if name in curves]
     figure = Figure((4 + 4 * len(lines), 3.8), layout="constrained")
     [(roc, *others)] = figure.subplots(1, 1 + len(lines), squeeze=False)
-    for look in looks_of(list(curves["roc"]))[:_MOST_LABELS]:
-        curve = curves["roc"][look.name]
+    for style in styles_of(list(curves["roc"]))[:_MOST_LABELS]:
+        curve = curves["roc"][style.name]
         # Matplotlib would read a dollar as mathematics, and skip a name that starts with _.
-        label = " " + look.name[:30].replace("$", r"\$") + f" ({curve['auc']:.3f})"
-        roc.plot(curve["false_positive"], curve["true_positive"], color=look.fill, label=label)
+        label = " " + style.name[:30].replace("$", r"\$") + f" ({curve['auc']:.3f})"
+        roc.plot(curve["false_positive"], curve["true_positive"], color=style.fill, label=label)
     roc.plot([0, 1], [0, 1], ":", color="grey")
     roc.set(title="ROC, with AUC", xlabel="False positive rate", ylabel="True positive rate")
     roc.legend(frameon=False, loc="lower right")

@@ -7,7 +7,8 @@ from typing import Any
 import polars as pl
 
 from moodmap.analysis.analyse import Analysis
-from moodmap.report.styles import Look, period_name
+from moodmap.report.dates import period_name
+from moodmap.report.styles import LabelStyle
 
 _BYTES = 3_000_000
 _LONGEST_NAME = 100
@@ -20,9 +21,9 @@ def entity_numbers(analysis: Analysis) -> dict[str, int]:
     return {key: number for number, key in enumerate(sizes["key"])}
 
 
-def details(analysis: Analysis, looks: Sequence[Look]) -> dict[str, Any]:
-    numbers, place = entity_numbers(analysis), {look.name: n for n, look in enumerate(looks)}
-    entities: list[dict[str, Any]] = [{"emotions": [None] * len(looks)} for _ in numbers]
+def details(analysis: Analysis, styles: Sequence[LabelStyle]) -> dict[str, Any]:
+    numbers, place = entity_numbers(analysis), {style.name: n for n, style in enumerate(styles)}
+    entities: list[dict[str, Any]] = [{"emotions": [None] * len(styles)} for _ in numbers]
     for row in analysis.entities.iter_rows(named=True):
         entity = entities[numbers[row["key"]]]
         entity |= {"name": row["name"][:_LONGEST_NAME], "type": row["type"]}
@@ -43,7 +44,7 @@ def details(analysis: Analysis, looks: Sequence[Look]) -> dict[str, Any]:
         if (room := room - _size(added)) > 0:
             entities[number] |= added
     return {
-        "emotions": [look._asdict() for look in looks],
+        "emotions": [style._asdict() for style in styles],
         "measures": _MEASURES,
         "periods": [period_name(start, periods) for start in starts if periods],
         "entities": entities,

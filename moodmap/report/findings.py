@@ -6,7 +6,9 @@ from typing import NamedTuple
 import polars as pl
 
 from moodmap.analysis.analyse import Analysis
-from moodmap.report.styles import Look, is_neutral, span_name
+from moodmap.report.dates import span_name
+from moodmap.report.styles import LabelStyle
+from moodmap_udfs.emotions import is_neutral
 
 _NAMES_A_SENTENCE = 3
 _MOST_EMOTIONS = 6
@@ -17,11 +19,11 @@ class Name(NamedTuple):
     key: str
 
 
-Sentence = Sequence[str | Name | Look]
+Sentence = Sequence[str | Name | LabelStyle]
 
 
-def findings(analysis: Analysis, looks: Sequence[Look]) -> list[Sentence]:
-    by_name = {look.name: look for look in looks}
+def findings(analysis: Analysis, styles: Sequence[LabelStyle]) -> list[Sentence]:
+    by_name = {style.name: style for style in styles}
     if not sum(analysis.baseline.tweets):
         return [["There is no tweet in a language that the model knows."]]
     kinds = (_mix, _distinctive, _spike, _groups)
@@ -41,29 +43,29 @@ def listed(names: Sequence[str | Name]) -> Sentence:
     return [part for pair in zip(names, joints, strict=False) for part in pair]
 
 
-def _mix(analysis: Analysis, looks: Mapping[str, Look]) -> Iterator[Sentence]:
+def _mix(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[Sentence]:
     shares = dict(zip(analysis.baseline.emotions, analysis.baseline.shares, strict=True))
     feelings = {name: share for name, share in shares.items() if not is_neutral(name)}
     if not any(feelings.values()):
         yield ["No tweet shows a clear feeling."]
         return
     first = max(feelings, key=feelings.__getitem__)
-    gloss = f" ({looks[first].gloss})" if looks[first].gloss else ""
+    gloss = f" ({styles[first].gloss})" if styles[first].gloss else ""
     has_neutral = len(feelings) < len(shares)
     start = f"{percent(sum(feelings.values()))} of tweets show a feeling. " * has_neutral
-    yield [f"{start}The commonest is ", looks[first], f"{gloss}, in {percent(shares[first])}."]
+    yield [f"{start}The commonest is ", styles[first], f"{gloss}, in {percent(shares[first])}."]
 
 
-def _distinctive(analysis: Analysis, looks: Mapping[str, Look]) -> Iterator[Sentence]:
+def _distinctive(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[Sentence]:
     found = _weightiest(analysis.top_entities)
-    emotions = [name for name in looks if not is_neutral(name) and name in found["emotion"]]
+    emotions = [name for name in styles if not is_neutral(name) and name in found["emotion"]]
     for emotion in emotions[:_MOST_EMOTIONS]:
         rows = found.filter(emotion=emotion).head(_NAMES_A_SENTENCE).to_dicts()
         names, first = [Name(row["name"], row["key"]) for row in rows], rows[0]
         yield [
             *listed(names),
             " stands out for " if len(names) == 1 else " stand out for ",
-            looks[emotion],
+            styles[emotion],
             f": {percent(first['share'])} of the tweets that name {first['name']}, against "
             f"{percent(first['share'] / first['lift'])} of all.",
         ]
@@ -75,7 +77,7 @@ def _distinctive(analysis: Analysis, looks: Mapping[str, Look]) -> Iterator[Sent
         ]
 
 
-def _spike(analysis: Analysis, looks: Mapping[str, Look]) -> Iterator[Sentence]:
+def _spike(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[Sentence]:
     if analysis.spikes is None or analysis.periods is None:
         return
     feelings = [row for row in analysis.spikes.to_dicts() if not is_neutral(row["emotion"])]
@@ -83,7 +85,7 @@ def _spike(analysis: Analysis, looks: Mapping[str, Look]) -> Iterator[Sentence]:
         names = [Name(each["name"], each["key"]) for each in spike["entities"]]
         yield [
             "The largest spike of a feeling is ",
-            looks[spike["emotion"]],
+            styles[spike["emotion"]],
             f", {span_name(spike['start'], spike['end'], analysis.periods)}: "
             f"{percent(spike['share'])} of tweets, against a usual {percent(spike['usual_share'])}",
             *([", with ", *listed(names), " behind it"] if names else []),
@@ -91,17 +93,17 @@ def _spike(analysis: Analysis, looks: Mapping[str, Look]) -> Iterator[Sentence]:
         ]
 
 
-def _groups(analysis: Analysis, looks: Mapping[str, Look]) -> Iterator[Sentence]:
+def _groups(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[Sentence]:
     if analysis.groups is None:
         return
     found = _weightiest(analysis.groups.rename({"group": "key"}))
     rows = found.unique("emotion", keep="first", maintain_order=True)
     feelings = [row for row in rows.to_dicts() if not is_neutral(row["emotion"])]
-    parts: list[str | Look] = []
+    parts: list[str | LabelStyle] = []
     for row in feelings[:_NAMES_A_SENTENCE]:
         usual = percent(row["share"] / row["lift"])
         parts += ["; " if parts else "Among the groups, ", f"{row['key'][:60]} has more "]
-        parts += [looks[row["emotion"]], f" ({percent(row['share'])} against {usual})"]
+        parts += [styles[row["emotion"]], f" ({percent(row['share'])} against {usual})"]
     yield [*parts, "."] if parts else ["No group stands out from the whole for any feeling."]
 
 

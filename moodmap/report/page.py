@@ -13,63 +13,65 @@ import polars as pl
 from moodmap.analysis.analyse import MOST_GROUPS, Analysis
 from moodmap.analysis.counts import by_distinctiveness
 from moodmap.report import charts, clouds
+from moodmap.report.dates import span_name
 from moodmap.report.details import details, entity_numbers
 from moodmap.report.findings import Sentence, percent
 from moodmap.report.fonts import embedded_font
-from moodmap.report.styles import Look, is_neutral, looks_of, span_name
+from moodmap.report.styles import LabelStyle, styles_of
+from moodmap.report.tables import report_tables
+from moodmap.storage.manifest import RunManifest
+from moodmap_udfs.emotions import is_neutral
 
 _MOST_SPIKES = 9
 _MOST_PANELS = 12
 _POINTS = 45
+_PLAIN_LAYOUT = '{% include "table.html.jinja" %}'
 
 
 def render_report(
     analysis: Analysis,
     findings: Sequence[Sentence],
-    sheets: Mapping[str, pl.DataFrame],
-    run: dict[str, Any],
+    csv_tables: Mapping[str, pl.DataFrame],
+    run: RunManifest,
 ) -> dict[str, bytes]:
     """Return the page and the images, by their paths in an output folder."""
-    looks, numbers = looks_of(analysis.baseline.emotions), entity_numbers(analysis)
+    styles, numbers = styles_of(analysis.baseline.emotions), entity_numbers(analysis)
     totals = dict(zip(analysis.baseline.emotions, analysis.baseline.tweets, strict=True))
     largest = sorted(totals, key=lambda name: -totals[name])[:_MOST_PANELS]
     shown = sorted(
-        (look for look in looks if look.name in largest), key=lambda look: is_neutral(look.name)
+        (style for style in styles if style.name in largest),
+        key=lambda style: is_neutral(style.name),
     )
-    panels = [_panel(analysis, look) for look in shown]
+    panels = [_panel(analysis, style) for style in shown]
     groups = () if analysis.groups is None else analysis.groups["group"]
-    script = _asset("page.js")
-    page = (
-        _templates()
-        .get_template("page.html.jinja")
-        .render(
-            analysis=analysis,
-            run=run,
-            source=re.split(r"[/\\]", run["settings"]["input"].partition("?")[0].rstrip("/"))[-1],
-            looks=looks,
-            look_of={look.name: look for look in looks},
-            totals=totals,
-            numbers=numbers,
-            names=dict(analysis.entities.select("key", "name").iter_rows()),
-            findings=findings,
-            sheets=sheets,
-            maps=_maps(analysis, looks, numbers),
-            time=_time(analysis, looks),
-            most_groups=MOST_GROUPS,
-            panels=panels,
-            cloud_size=(clouds.WIDTH, clouds.HEIGHT),
-            details=details(analysis, looks),
-            font=embedded_font(
-                "".join([*totals, *analysis.entities["name"], *analysis.words["word"], *groups])
-            ),
-            style=_asset("page.css"),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    script, templates = _asset("page.js"), _templates()
+    page = templates.get_template("page.html.jinja").render(
+        analysis=analysis,
+        run=run,
+        source=re.split(r"[/\\]", run.settings.input.partition("?")[0].rstrip("/"))[-1],
+        styles=styles,
+        style_of={style.name: style for style in styles},
+        totals=totals,
+        numbers=numbers,
+        names=dict(analysis.entities.select("key", "name").iter_rows()),
+        findings=findings,
+        sections=_sections(csv_tables, templates),
+        maps=_maps(analysis, styles, numbers),
+        time=_time(analysis, styles),
+        most_groups=MOST_GROUPS,
+        panels=panels,
+        cloud_size=(clouds.WIDTH, clouds.HEIGHT),
+        details=details(analysis, styles),
+        font=embedded_font(
+            "".join([*totals, *analysis.entities["name"], *analysis.words["word"], *groups])
+        ),
+        css=_asset("page.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     images = {
-        f"clouds/{_file_name(panel['look'], looks)}-by-{order}.png": clouds.as_png(
-            cloud, panel["look"].ink
+        f"clouds/{_file_name(panel['style'], styles)}-by-{order}.png": clouds.as_png(
+            cloud, panel["style"].ink
         )
         for panel in panels
         for order, (_, cloud) in panel["orders"].items()
@@ -78,11 +80,21 @@ def render_report(
     return {"report.html": page.encode(), **images}
 
 
-def _panel(analysis: Analysis, look: Look) -> dict[str, Any]:
-    common = analysis.top_entities.filter(emotion=look.name)
+def _sections(csv_tables: Mapping[str, pl.DataFrame], templates: jinja2.Environment) -> list[tuple]:
+    """Give the name, title, template and rows of each table that has a section of its own."""
+    shown = ((name, report_tables()[name], rows) for name, rows in csv_tables.items() if len(rows))
+    return [
+        (name, table.title, templates.from_string(table.layout or _PLAIN_LAYOUT), rows)
+        for name, table, rows in shown
+        if table.title
+    ]
+
+
+def _panel(analysis: Analysis, style: LabelStyle) -> dict[str, Any]:
+    common = analysis.top_entities.filter(emotion=style.name)
     orders = {"count": (common, "tweets"), "distinctiveness": (by_distinctiveness(common), "low")}
     return {
-        "look": look,
+        "style": style,
         "orders": {
             order: (
                 rows.to_dicts(),
@@ -93,14 +105,14 @@ def _panel(analysis: Analysis, look: Look) -> dict[str, Any]:
     }
 
 
-def _maps(analysis: Analysis, looks: Sequence[Look], numbers: dict[str, int]) -> list[str]:
+def _maps(analysis: Analysis, styles: Sequence[LabelStyle], numbers: dict[str, int]) -> list[str]:
     places, entities = analysis.baseline.places, analysis.entities
     if places is None or entities.is_empty():
         return []
     feelings = by_distinctiveness(entities).filter("is_distinctive", pl.col("emotion") != "Neutral")
     feelings = feelings.unique("key", keep="first", maintain_order=True)
-    by_name, common = {look.name: look for look in looks}, list(numbers)
-    look_of = {
+    by_name, common = {style.name: style for style in styles}, list(numbers)
+    style_of = {
         key: by_name[emotion] for key, emotion in feelings.select("key", "emotion").iter_rows()
     }
     # The best of each feeling in turn, so that a rare feeling has its place too.
@@ -109,7 +121,7 @@ def _maps(analysis: Analysis, looks: Sequence[Look], numbers: dict[str, int]) ->
     rows = entities.with_columns(pl.sum("tweets").over("key")).rows_by_key(
         "key", named=True, unique=True
     )
-    [plain] = looks_of(["Neutral"])
+    [plain] = styles_of(["Neutral"])
     points = [
         charts.Point(
             rows[key]["name"],
@@ -117,7 +129,7 @@ def _maps(analysis: Analysis, looks: Sequence[Look], numbers: dict[str, int]) ->
             rows[key]["valence"],
             rows[key]["arousal"],
             rows[key]["tweets"],
-            look_of.get(key, plain),
+            style_of.get(key, plain),
         )
         for key in keys
     ]
@@ -125,7 +137,7 @@ def _maps(analysis: Analysis, looks: Sequence[Look], numbers: dict[str, int]) ->
     return [charts.circumplex(points, (valence, arousal), is_wide) for is_wide in (True, False)]
 
 
-def _time(analysis: Analysis, looks: Sequence[Look]) -> dict[str, Any] | None:
+def _time(analysis: Analysis, styles: Sequence[LabelStyle]) -> dict[str, Any] | None:
     periods, table = analysis.periods, analysis.timeline
     if periods is None or table is None or analysis.spikes is None:
         return None
@@ -136,7 +148,7 @@ def _time(analysis: Analysis, looks: Sequence[Look]) -> dict[str, Any] | None:
     marks = {(starts.index(s["start"]), s["emotion"]): n for n, s in enumerate(spikes, 1)}
     return {
         "span": span_name(starts[0], starts[-1], periods),
-        "charts": [charts.timeline(table, marks, periods, looks, wide) for wide in (True, False)],
+        "charts": [charts.timeline(table, marks, periods, styles, wide) for wide in (True, False)],
         "spikes": [
             each | {"when": span_name(each["start"], each["end"], periods)} for each in spikes
         ],
@@ -145,10 +157,10 @@ def _time(analysis: Analysis, looks: Sequence[Look]) -> dict[str, Any] | None:
     }
 
 
-def _file_name(look: Look, looks: Sequence[Look]) -> str:
+def _file_name(style: LabelStyle, styles: Sequence[LabelStyle]) -> str:
     """A label is the user's text, and may be no name for a file."""
-    is_safe = re.fullmatch(r"[^\W_][\w-]{0,60}", look.name)
-    return look.name if is_safe else f"label {looks.index(look) + 1}"
+    is_safe = re.fullmatch(r"[^\W_][\w-]{0,60}", style.name)
+    return style.name if is_safe else f"label {styles.index(style) + 1}"
 
 
 def _asset(name: str) -> str:

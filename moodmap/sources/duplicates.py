@@ -6,9 +6,9 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, LongType
 
-from moodmap.sources.schema.projection import FAULT
-from moodmap.spark.arrow import reduce_by_key
-from moodmap.spark.session import materialised
+from moodmap.sources.schema.projection import REJECT_REASON
+from moodmap.spark.internals import persist
+from moodmap.spark.shuffle import reduce_by_key
 from moodmap_udfs.ingest.repeated_ids import as_keys, find_repeats
 
 IS_DUPLICATE = "_is_duplicate"
@@ -42,12 +42,12 @@ def with_ids(rows: DataFrame, *, is_columnar: bool) -> DataFrame:
 
 def survey_ids(rows: DataFrame) -> IdSurvey:
     # Most of a stream can be notices, which are only counted. They would all hash alike.
-    own = F.when(F.col(FAULT).isNull(), F.col("_id_hash"))
+    own = F.when(F.col(REJECT_REASON).isNull(), F.col("_id_hash"))
     hashes = rows.select(F.coalesce(own, F.monotonically_increasing_id()).alias("hash"))
     found = reduce_by_key(
         hashes, as_keys, find_repeats, rows=LongType(), repeats=ArrayType(LongType())
     )
-    found = materialised(found)
+    found = persist(found)
     total, repeats = found.agg(F.sum("rows"), F.sum(F.size("repeats"))).collect()[0]
     if not repeats:
         return IdSurvey(total or 0, None)

@@ -17,7 +17,7 @@ from moodmap.sources.schema.mapping import Fields, Formula
 from moodmap_udfs.ingest.time_formats import parse_times
 
 # Gives some rows' values of two fields, where both have one.
-Examples = Callable[[Field, Field], Sequence[tuple[Any, Any]]]
+ValuePairs = Callable[[Field, Field], Sequence[tuple[Any, Any]]]
 
 _FIRST_ID_MILLISECOND = 1_288_834_974_657  # a Twitter id counts from here, above its 22 low bits
 _LEAST_TIMED_ID, _MOST_ID = 10**16, 2**63 - 1
@@ -33,7 +33,7 @@ class Condition:
     ranges: Sequence[tuple[Any, Any]]  # None is an open end
 
 
-def conditions(filters: Filters, fields: Fields, examples: Examples) -> Iterator[Condition]:
+def conditions(filters: Filters, fields: Fields, examples: ValuePairs) -> Iterator[Condition]:
     def plain(part: str) -> list[Field]:
         return [choice for choice in fields[part] if not isinstance(choice, Formula)]
 
@@ -60,7 +60,7 @@ def conditions(filters: Filters, fields: Fields, examples: Examples) -> Iterator
 
 
 def _of_time(
-    filters: Filters, time: Field, ids: list[Field], examples: Examples
+    filters: Filters, time: Field, ids: list[Field], examples: ValuePairs
 ) -> Iterator[Condition]:
     since, until = filters.since or _EARLIEST, filters.until or _LATEST
     values = [value for value, _ in examples(time, time)]
@@ -79,7 +79,7 @@ def _of_time(
 
 
 def _of_id(
-    since: datetime, until: datetime, time: Field, ids: list[Field], examples: Examples
+    since: datetime, until: datetime, time: Field, ids: list[Field], examples: ValuePairs
 ) -> Iterator[Condition]:
     low, high = _id_at(since - _MINUTE), _id_at(until + _MINUTE)
     timed = [field for field in ids if _tell_the_time(examples(field, time))]

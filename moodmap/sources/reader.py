@@ -20,10 +20,10 @@ from moodmap.sources.formats.parquet_files import read_parquet
 from moodmap.sources.formats.sniffing import File
 from moodmap.sources.row_counts import Ingested
 from moodmap.sources.schema.mapping import CANONICAL
-from moodmap.sources.schema.projection import FAULT, ROW, SOURCE
+from moodmap.sources.schema.projection import REJECT_REASON, ROW, SOURCE
 from moodmap.spark.columns import quoted
+from moodmap.spark.internals import freeze_plan, persist
 from moodmap.spark.progress import Stopwatch
-from moodmap.spark.session import materialised, planned
 from moodmap.storage.fingerprints import digest
 from moodmap.storage.mongo_address import is_mongodb
 from moodmap_udfs.ingest import MAX_TEXT_BYTES
@@ -51,8 +51,9 @@ class Input:
     def listed(self) -> list[File]:
         return _listed(self.spark, self.path)
 
-    def stamp(self) -> str:
-        """Give what changes if the input does. A collection has to be read to tell."""
+    @cached_property
+    def version(self) -> str:
+        """What changes if the input does. A collection has to be read to tell."""
         if self.listed:
             return digest([(str(file), file.location.version()) for file in self.listed])
         rows = self.ingested.unfiltered
@@ -66,7 +67,7 @@ def read_tweets(spark: SparkSession, source: str, **options: Any) -> DataFrame:
     The options are those of the command line: `read_tweets(spark, "a.csv", text_column="body")`.
     """
     ingested = ingest(spark, str(source), ReadOptions(**tuples_of(options, "keep", "lang")))
-    ingested.account(ingested.tweets.count())
+    ingested.count_rows(ingested.tweets.count())
     return ingested.tweets
 
 
@@ -94,14 +95,14 @@ def _ingested(
     rows = unfiltered
     if filters:
         # A row that cannot be parsed may be inside the filters. A notice never is.
-        fault = F.col(FAULT)
+        fault = F.col(REJECT_REASON)
         rows = rows.where(F.when(fault.isNull(), filters.admit()).otherwise(fault != "not_a_post"))
     rows = rows.withColumn("_reason", _reason(rows, filters))
     survey = duplicates.survey_ids(rows)
     usable, rejected = rows.where("_reason is null"), rows.where("_reason is not null")
     sharing_an_id = 0
     if survey.repeated is not None:
-        judged = materialised(duplicates.judge_repeated(usable, survey.repeated))
+        judged = persist(duplicates.judge_repeated(usable, survey.repeated))
         sharing_an_id = judged.where(SHARES_ID).count()
         repeats = judged.where(IS_DUPLICATE).withColumn("_reason", F.lit("duplicate"))
         rejected = _union([rejected, repeats])
@@ -131,11 +132,11 @@ def _rows(spark: SparkSession, source: str, listed: list[File], options: ReadOpt
 def _parsed_once(rows: DataFrame, date_order: str | None) -> DataFrame:
     """Later steps scan the rows several times. A lone CSV or gzip file is also shared out."""
     cores = rows.sparkSession.sparkContext.defaultParallelism
-    rows = planned(rows)  # each plan of a MongoDB scan counts its documents again
+    rows = freeze_plan(rows)  # each plan of a MongoDB scan counts its documents again
     if rows.rdd.getNumPartitions() < cores:
         rows = rows.repartition(cores)
     has_times = "written_time" in rows.columns
-    rows = materialised(times.with_usual_times(rows) if has_times else rows)
+    rows = persist(times.with_usual_times(rows) if has_times else rows)
     is_unread = times.is_unread() if has_times else F.lit(False)
     total, unread = rows.agg(F.count("*"), F.count_if(is_unread)).collect()[0]
     # A task's worth of JSON leaves few rows, and each task has a price in Python.
@@ -152,7 +153,7 @@ def _reason(rows: DataFrame, filters: Filters) -> Column:
     # Comparing the start is nearly free, and spares most texts the pattern.
     is_blank = ((text < "!") | (text > "~")) & ~text.rlike(r"(?U)\S")
     reason = (
-        F.when(F.col(FAULT).isNotNull(), F.col(FAULT))
+        F.when(F.col(REJECT_REASON).isNotNull(), F.col(REJECT_REASON))
         .when(text.isNull() | is_blank, "empty")
         .when(F.octet_length(text) > MAX_TEXT_BYTES, "too_long")
     )
@@ -170,4 +171,5 @@ def _described(rejected: DataFrame) -> DataFrame:
         F.when(~F.col("id").startswith(duplicates.MADE_UP), F.col("id")).alias("id"),
         F.substring("text", 1, MAX_TEXT_BYTES).alias("text"),
         F.substring(F.coalesce(ROW, bad_time), 1, MAX_TEXT_BYTES).alias("row"),
+        F.when(F.col(REJECT_REASON).isNull(), F.col("created_at")).alias("created_at"),
     )

@@ -1,7 +1,6 @@
 """Count the rows that were read, kept and dropped, and refuse an input that is unusable."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -9,19 +8,25 @@ from pyspark.sql import functions as F
 from moodmap.errors import InputError
 from moodmap.sources.filters import Filters
 from moodmap.spark.columns import count_by
+from moodmap.storage.manifest import RowCounts
 from moodmap_udfs.ingest import MAX_LINE, MAX_TEXT_BYTES
 
-_FAULTS = {
+_DAMAGE_REMEDIES = {
     "malformed": "Check that JSON is whole, and that CSV has its texts in quotes.",
     "wrong_encoding": "Name the encoding with --encoding.",
     "unreadable_time": "Name another column with --time-column, or give it `none`.",
     "too_long": f"A text may have {MAX_TEXT_BYTES:,} bytes, and a line {MAX_LINE:,}.",
 }
-_REMEDIES = _FAULTS | {
+_REMEDIES = _DAMAGE_REMEDIES | {
     "empty": "Name the column that holds the text with --text-column.",
     "not_a_post": "They are notices or other events. Give a file that has posts.",
     "no_time": "--since and --until need times. Name their column with --time-column.",
 }
+
+
+def count_undated(rejected: DataFrame) -> dict[str, int]:
+    """Count, by reason, the rejected rows that pass any filter of time."""
+    return dict(sorted(count_by(rejected.where("created_at is null"), "reason").items()))
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,9 @@ class Ingested:
     filters: Filters
     unfiltered: DataFrame
 
-    def account(
+    def count_rows(
         self, kept: int, rejected: DataFrame | None = None, *, may_be_empty: bool = False
-    ) -> dict[str, Any]:
+    ) -> RowCounts:
         """Count rows for `run.json`, and fail if the input was mostly unusable."""
         rejected = rejected or self.rejected
         dropped = dict(sorted(count_by(rejected, "reason").items())) if kept < self.read else {}
@@ -44,14 +49,14 @@ class Ingested:
             raise InputError(
                 f"{self.source} changed while it was read. Run again once it is whole."
             )
-        faulty = sum(dropped.get(reason, 0) for reason in _FAULTS)
-        rows = {"read": self.read, "kept": kept, "dropped": dropped}
+        faulty = sum(dropped.get(reason, 0) for reason in _DAMAGE_REMEDIES)
+        rows = RowCounts(read=self.read, kept=kept, dropped=dropped)
         if kept and faulty <= self.read / 2:
             return rows
         # Faulty rows pass every filter, so they are weighed against the whole input.
         total = self.unfiltered.count() if self.filters else self.read
         if faulty > total / 2:
-            raise self._refusal(_FAULTS, dropped, rejected, total)
+            raise self._refusal(_DAMAGE_REMEDIES, dropped, rejected, total)
         if kept:
             return rows
         if self.filters and (not total or total > self.read):

@@ -7,7 +7,7 @@ from pyspark.sql.types import BooleanType, TimestampType
 from moodmap.errors import InputError
 from moodmap.sources.schema.projection import MISSING
 from moodmap.spark.arrow import with_computed
-from moodmap.spark.session import materialised
+from moodmap.spark.internals import persist
 from moodmap_udfs.ingest.time_formats import read_times
 
 _ISO = r"20\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
@@ -34,7 +34,7 @@ def is_unread() -> Column:
 
 def with_other_times(rows: DataFrame, date_order: str | None) -> DataFrame:
     time = TimestampType()
-    rows = materialised(
+    rows = persist(
         with_computed(
             rows, read_times, created_at=time, _if_day_first=time, _has_order=BooleanType()
         )

@@ -5,25 +5,20 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-import polars as pl
-import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import DataType, StructField, StructType
 
+from moodmap.spark.internals import to_arrow_schema
 from moodmap.spark.session import prepare_workers
-from moodmap_udfs.runtime.batches import Compute, Parcel, digest_of, map_batches
-from moodmap_udfs.runtime.buckets import gather, scatter
-from moodmap_udfs.scorers import Files
-
-# A worker holds a whole bucket at once, so there are many even on few cores.
-_LEAST_BUCKETS, _MOST_BUCKETS = 256, 4096
+from moodmap_udfs.runtime.batches import Compute, map_batches
+from moodmap_udfs.runtime.broadcast import BroadcastModel
+from moodmap_udfs.runtime.model_files import Files, digest_of
 
 _Model = TypeVar("_Model")
 
 
 @dataclass(frozen=True)
-class Pass:
+class ArrowMap:
     """Fills `schema` from what `compute` makes of each batch, and otherwise from the batch."""
 
     frame: DataFrame
@@ -31,9 +26,9 @@ class Pass:
     schema: StructType
 
     @staticmethod
-    def adding(frame: DataFrame, compute: Compute, **columns: DataType) -> "Pass":
+    def adding(frame: DataFrame, compute: Compute, **columns: DataType) -> "ArrowMap":
         kept = [field for field in frame.schema if field.name.lower() not in columns]
-        return Pass(frame, compute, StructType(kept + _fields(columns)))
+        return ArrowMap(frame, compute, StructType(kept + fields_of(columns)))
 
     def result(self) -> DataFrame:
         source, function, schema = self.undotted()
@@ -49,51 +44,24 @@ class Pass:
 
 def with_computed(frame: DataFrame, compute: Compute, **columns: DataType) -> DataFrame:
     """Add `columns`, or replace those of the same name, with what `compute` returns."""
-    return Pass.adding(frame, compute, **columns).result()
+    return ArrowMap.adding(frame, compute, **columns).result()
 
 
 def select_computed(
     frame: DataFrame, compute: Compute, *kept: str, **columns: DataType
 ) -> DataFrame:
     """Return only the `kept` columns and the computed ones."""
-    fields = [frame.schema[name] for name in kept] + _fields(columns)
-    return Pass(frame, compute, StructType(fields)).result()
+    fields = [frame.schema[name] for name in kept] + fields_of(columns)
+    return ArrowMap(frame, compute, StructType(fields)).result()
 
 
-def reduce_by_key(
-    frame: DataFrame,
-    combine: Callable[[pa.RecordBatch], pl.DataFrame],
-    merge: Callable[[pl.DataFrame], pl.DataFrame],
-    condense: Callable[[pl.DataFrame], pl.DataFrame] | None = None,
-    /,
-    **columns: DataType,
-) -> DataFrame:
-    """`combine` makes each batch a table with a `key`; `merge` gets all rows of some keys.
-
-    `condense` may shrink the tables of many batches before they are shuffled.
-    """
-    prepare_workers(frame.sparkSession)
-    cores = frame.sparkSession.sparkContext.defaultParallelism
-    buckets = min(max(_LEAST_BUCKETS, 2 * cores), _MOST_BUCKETS)
-    schema = StructType(_fields(columns))
-    scattering: Any = partial(scatter, combine=combine, condense=condense, buckets=buckets)
-    gathering: Any = partial(gather, merge=merge, schema=to_arrow_schema(schema))
-    packed = frame.mapInArrow(scattering, "bucket int, rows binary")
-    return packed.repartition("bucket").sortWithinPartitions("bucket").mapInArrow(gathering, schema)
+def broadcast(
+    spark: SparkSession, files: Files, unpack: Callable[[Files], _Model]
+) -> BroadcastModel[_Model]:
+    return BroadcastModel(digest_of(files), spark.sparkContext.broadcast(files), unpack)
 
 
-def collected(frame: DataFrame) -> pl.DataFrame:
-    """Bring a bounded table to the driver."""
-    batches = frame._collect_as_arrow()
-    empty = to_arrow_schema(frame.schema).empty_table()
-    return pl.DataFrame(pa.Table.from_batches(batches) if batches else empty)
-
-
-def ship(spark: SparkSession, files: Files, unpack: Callable[[Files], _Model]) -> Parcel[_Model]:
-    return Parcel(digest_of(files), spark.sparkContext.broadcast(files), unpack)
-
-
-def _fields(columns: dict[str, DataType]) -> list[StructField]:
+def fields_of(columns: dict[str, DataType]) -> list[StructField]:
     return [StructField(name, kind) for name, kind in columns.items()]
 
 

@@ -5,11 +5,8 @@ from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
 from moodmap.errors import InputError
-
-ENTITIES = ArrayType(StructType([StructField(n, StringType()) for n in ("text", "type", "key")]))
 
 
 def quoted(name: str) -> Column:
@@ -18,13 +15,28 @@ def quoted(name: str) -> Column:
 
 
 def require_columns(frame: DataFrame, *names: str, remedy: str) -> None:
+    if not isinstance(frame, DataFrame):
+        kind = f"{type(frame).__module__.partition('.')[0]}.{type(frame).__name__}"
+        raise InputError(
+            f"The tweets are a {kind.removeprefix('builtins.')}, not a Spark DataFrame. Make one "
+            "with spark.createDataFrame(table) or moodmap.read_tweets(spark, path)."
+        )
     for name in names:
         if name not in frame.columns:
             raise InputError(f"The tweets have no column {name!r}; found {frame.columns}. {remedy}")
 
 
-def require_text(tweets: DataFrame) -> None:
-    require_columns(tweets, "text", remedy="Rename the column of texts, or use read_tweets.")
+def with_text_in(tweets: DataFrame, text_column: str) -> DataFrame:
+    """Give the column of texts the name `text`. A column of that name takes the other's."""
+    require_columns(tweets, text_column, remedy="Name the column of texts with text_column=.")
+    return swap_text(tweets, text_column)
+
+
+def swap_text(frame: DataFrame, text_column: str) -> DataFrame:
+    if text_column == "text":
+        return frame
+    swapped = {text_column: "text", "text": text_column}
+    return frame.toDF(*(swapped.get(name, name) for name in frame.columns))
 
 
 def looked_up(key: Column, values: dict) -> Column:

@@ -10,7 +10,8 @@ from pyspark.sql import SparkSession
 
 from moodmap.errors import SetupError
 from moodmap.resources import cache_folder
-from moodmap.spark.session import is_local, jvm
+from moodmap.spark.internals import add_jars, has_class, resolve_maven
+from moodmap.spark.session import is_local
 
 
 @dataclass(frozen=True)
@@ -44,19 +45,9 @@ SPARK_NLP_FOR_ONNX = Jars(
 
 
 def require_jars(spark: SparkSession, jars: Jars) -> None:
-    loader = jvm().java.lang.Thread.currentThread().getContextClassLoader()
-    if loader.getResource(jars.telltale.replace(".", "/") + ".class"):
-        return
-    # spark-submit's loader is the parent of those of the session and of a local executor.
-    while loader.getClass().getSimpleName() not in (
-        "MutableURLClassLoader",
-        "ChildFirstURLClassLoader",
-    ):
-        loader = loader.getParent()
-    for path in _resolved(spark, jars):
-        jvm().org.apache.spark.util.DependencyUtils.addJarToClasspath(path, loader)
-        if not is_local(spark.sparkContext.master):
-            spark.sparkContext._jsc.addJar(path)
+    if not has_class(jars.telltale):
+        is_cluster = not is_local(spark.sparkContext.master)
+        add_jars(spark, _resolved(spark, jars), to_executors=is_cluster)
 
 
 def _resolved(spark: SparkSession, jars: Jars) -> list[str]:
@@ -66,21 +57,12 @@ def _resolved(spark: SparkSession, jars: Jars) -> list[str]:
         paths = json.loads(listing.read_text())
         if all(Path(path).exists() for path in paths):
             return paths
-    setting = spark.sparkContext.getConf().get
     try:
-        resolved = jvm().org.apache.spark.util.DependencyUtils.resolveMavenDependencies(
-            True,
-            ",".join(jars.excluded),
-            ",".join(jars.packages),
-            setting("spark.jars.repositories"),
-            setting("spark.jars.ivy"),
-            jvm().scala.Option.apply(setting("spark.jars.ivySettings")),
-        )
+        paths = resolve_maven(spark, jars.packages, jars.excluded)
     except Py4JJavaError as error:
         raise SetupError(
             f"Could not fetch {jars.packages[0]} from Maven: {error.java_exception.getMessage()}. "
             "Check the network, or name a mirror with --conf spark.jars.repositories=URL."
         ) from error
-    paths = resolved.mkString("\n").split("\n")
     listing.write_text(json.dumps(paths))
     return paths

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,15 +12,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkRuntimeError
-from pyspark.java_gateway import launch_gateway
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
 from moodmap.errors import SetupError
 from moodmap.resources import DATA
+from moodmap.spark import internals
 
 _JAVA_VERSIONS = (11, 17)
 _PARTITIONS = "spark.sql.shuffle.partitions"
@@ -85,6 +85,11 @@ def start_session(overrides: Mapping[str, str], *, is_small: bool = False) -> Sp
         conf = _join_submitted_jvm(for_size, overrides)
     else:
         conf = _launch_jvm({**for_size, **overrides})
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    SparkContext.getOrCreate(conf)
+    if signal.getsignal(signal.SIGINT) is not on_interrupt:
+        # PySpark's own calls the JVM from inside the call that it interrupts, and fails noisily.
+        signal.signal(signal.SIGINT, on_interrupt)
     return SparkSession.builder.config(conf=conf).getOrCreate()
 
 
@@ -94,18 +99,9 @@ def is_local(master: str | None) -> bool:
 
 def prepare_workers(spark: SparkSession) -> None:
     """Give a caller's own session the Python workers that ours have, where it has not chosen."""
-    context = spark.sparkContext
-    for name, value in _WORKER_ENVIRONMENT.items():
-        context.environment.setdefault(name, value)
-    if is_local(context.master) and "PYSPARK_PYTHON" not in os.environ:
-        context.pythonExec = sys.executable  # Spark would take the first `python3` on the path
-
-
-def jvm() -> Any:
-    """The running JVM's packages and classes."""
-    if SparkContext._jvm is None:
-        raise SetupError("This needs a running SparkSession. Start one first.")
-    return SparkContext._jvm
+    # Spark would take the first `python3` on the path.
+    is_ours = is_local(spark.sparkContext.master) and "PYSPARK_PYTHON" not in os.environ
+    internals.set_up_workers(spark, _WORKER_ENVIRONMENT, sys.executable if is_ours else None)
 
 
 @contextmanager
@@ -118,26 +114,6 @@ def changed_settings(spark: SparkSession, settings: Mapping[str, str]) -> Iterat
     finally:
         for key, before in earlier.items():
             spark.conf.unset(key) if before is None else spark.conf.set(key, before)
-
-
-def planned(frame: DataFrame) -> DataFrame:
-    """Plan a frame's scan now and only once. No row is read."""
-    spark, rows = frame.sparkSession, frame._jdf.queryExecution().toRdd()
-    return DataFrame(
-        spark._jsparkSession.internalCreateDataFrame(rows, frame._jdf.schema(), False), spark
-    )
-
-
-def materialised(frame: DataFrame) -> DataFrame:
-    """Compute a frame once, for as long as it is in use, and cut its plan short.
-
-    `cache` would serve a later read of the same path after the file had changed, and
-    `localCheckpoint` alone could not rebuild what an executor took with it when it died.
-    """
-    checkpoint = frame.localCheckpoint(eager=False)
-    rows = checkpoint._jdf.queryExecution().analyzed().rdd()
-    getattr(rows, "checkpointData_$eq")(jvm().scala.Option.empty())
-    return checkpoint
 
 
 def describe_failure(error: Exception) -> str:
@@ -175,26 +151,14 @@ def _launch_jvm(overrides: Mapping[str, str]) -> SparkConf:
     conf = SparkConf().setAll(list(settings.items()))
     with spark_log().open("ab") as log:
         try:
-            gateway = launch_gateway(conf, {"stdout": log, "stderr": log})
+            internals.launch_jvm(conf, log)
         except PySparkRuntimeError as error:
             raise SetupError(f"Spark did not start. The cause is in {spark_log()}.") from error
-    SparkContext._ensure_initialized(gateway=gateway)
     return conf
 
 
 def _join_submitted_jvm(for_size: Mapping[str, str], overrides: Mapping[str, str]) -> SparkConf:
-    SparkContext._ensure_initialized()
-    java = jvm().java
-    if not java.lang.System.getProperty("log4j.configurationFile"):
-        java.lang.System.setProperty("moodmap.log", str(spark_log()))
-        jvm().org.apache.logging.log4j.core.config.Configurator.reconfigure(
-            java.net.URI((DATA / "log4j2.properties").as_uri())
-        )
-        log = java.io.PrintStream(java.io.FileOutputStream(str(spark_log()), True))
-        java.lang.System.setOut(log)
-        java.lang.System.setErr(log)
-        # Spark's Maven resolver keeps the stream that it started with.
-        getattr(jvm().org.apache.spark.deploy.SparkSubmitUtils, "printStream_$eq")(log)
+    internals.join_submitted_jvm(spark_log(), DATA / "log4j2.properties")
     conf = SparkConf()
     if conf.contains(_PARTITIONS):
         for_size = {}  # many partitions need the planning that it would switch off

@@ -14,14 +14,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=repr, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def stamp_of(*parts: object) -> str:
-    """Other code may give other results, so it is part of every stamp."""
+def fingerprint(*parts: object) -> str:
+    """Other code may give other results, so it is part of every fingerprint."""
     return digest(_code(), *parts)
 
 
-def content_of(folder: Location, names: Iterable[str]) -> str:
-    """Digest the names and sizes of the files in some entries. Moving them changes neither."""
-    return digest([(path, (folder / path).size()) for path in folder.files_in(names)])
+def digest_files(folder: Location, files: Iterable[str]) -> str:
+    """Digest the names and sizes of some files. Moving them together changes neither."""
+    return digest([(file, (folder / file).size()) for file in sorted(files)])
 
 
 @cache

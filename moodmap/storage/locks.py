@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -22,16 +21,14 @@ _BEATS_TO_DIE = 15
 @contextmanager
 def locked(folder: Location) -> Iterator[Callable[[], None]]:
     """Yield a function that fails if the lock has been lost."""
-    is_local = folder.uri.startswith("file:")
-    with _system_lock(folder) if is_local else _Lease(folder).held() as check:
+    with _system_lock(folder, folder.on_disk) if folder.on_disk else _Lease(folder).held() as check:
         yield check
 
 
 @contextmanager
-def _system_lock(folder: Location) -> Iterator[Callable[[], None]]:
+def _system_lock(folder: Location, path: Path) -> Iterator[Callable[[], None]]:
     """The system frees this lock when its process dies."""
-    path = urlsplit(folder.path).path if folder.path.startswith("file:") else folder.path
-    lock = FileLock(Path(path, ".lock"))
+    lock = FileLock(path / ".lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:

@@ -28,14 +28,14 @@ def is_mongodb(source: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Address:
+class MongoAddress:
     written: str
     database: str
     collection: str
     uri: str = field(repr=False)
 
     @staticmethod
-    def of(written: str) -> "Address":
+    def of(written: str) -> "MongoAddress":
         if "@" in written:
             raise InputError(
                 "A password in the address would show in process lists and logs. "
@@ -47,10 +47,30 @@ class Address:
                 f"{written} names no collection. Write mongodb://host/database.collection."
             )
         uri = f"{parts['scheme']}{_credentials()}{parts['hosts']}/{parts['query']}"
-        return Address(written, unquote(parts["database"]), unquote(parts["collection"]), uri)
+        return MongoAddress(written, unquote(parts["database"]), unquote(parts["collection"]), uri)
 
-    def is_same_collection(self, other: "Address") -> bool:
-        return self.written.partition("?")[0] == other.written.partition("?")[0]
+    def is_same_collection(self, other: "MongoAddress") -> bool:
+        """Ask the servers, since one has many addresses. A view is the collection that it shows."""
+        if self.database != other.database:
+            return False
+        return self.identity() == other.identity()
+
+    def identity(self) -> object:
+        """Give the collection's UUID or, where the server will not tell it, its name."""
+        from pymongo.errors import OperationFailure
+
+        name = self.collection
+        with self.opened() as collection:
+            try:
+                while found := next(
+                    collection.database.list_collections(filter={"name": name}), {}
+                ):
+                    if found["type"] != "view":
+                        return found["info"].get("uuid", name)
+                    name = found["options"]["viewOn"]
+            except OperationFailure:
+                return name
+        return name
 
     def for_spark(self, spark: "SparkSession") -> dict[str, str]:
         """Make the session ready for the connector, and give its options."""

@@ -9,26 +9,26 @@ import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import DataFrame
 
-from moodmap.spark.arrow import Pass
+from moodmap.spark.arrow import ArrowMap
 from moodmap.spark.columns import count_by
 from moodmap.storage.paths import Location, has_scheme
 from moodmap_udfs.runtime.part_writer import VARIED, write_part
 
 
-def stored(frame: DataFrame, target: Location) -> DataFrame:
+def write_parquet(frame: DataFrame, target: Location) -> DataFrame:
     plain = {f"parquet.enable.dictionary#{name}": "false" for name in VARIED}
     target.delete()  # whatever a failed run left
     frame.write.options(**plain).parquet(target.uri)
     return frame.sparkSession.read.schema(frame.schema).parquet(target.pattern)
 
 
-def store_tweets(annotating: Pass, target: Location) -> dict[str | None, int]:
+def write_tweets(annotating: ArrowMap, target: Location) -> dict[str | None, int]:
     """Store the result of a pass, and count its tweets by `emotion`.
 
     On a disk the workers write it themselves, which is far faster than handing it back to the JVM.
     """
     if has_scheme(target.path):
-        return count_by(stored(annotating.result(), target), "emotion")
+        return count_by(write_parquet(annotating.result(), target), "emotion")
     attempts = target / "_attempts"
     target.delete()
     (attempts / ".made").write(b"")
@@ -49,6 +49,6 @@ def store_tweets(annotating: Pass, target: Location) -> dict[str | None, int]:
         counts[row.emotion] += row.tweets
     attempts.delete()
     if not written:
-        stored(annotating.result().limit(0), target)
+        write_parquet(annotating.result().limit(0), target)
     (target / "_SUCCESS").write(b"")
     return counts

@@ -2,16 +2,17 @@
 
 import errno
 import io
+import json
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from moodmap.errors import InputError, SetupError
+from moodmap.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Location(ABC):
     def pattern(self) -> str:
         """The path as Spark's readers are to be given it: they take `[` and `*` for a glob."""
         return re.sub(r"[][{}*?\\]", r"\\\g<0>", self.uri)
+
+    @property
+    @abstractmethod
+    def on_disk(self) -> Path | None:
+        """The path on this machine, if it is one."""
 
     @abstractmethod
     def exists(self) -> bool: ...
@@ -62,22 +68,34 @@ class Location(ABC):
     def write(self, content: bytes) -> None: ...
 
     @abstractmethod
-    def move(self, target: Self) -> None: ...
+    def move(self, target: Self) -> None:
+        """Move a file, and make the folder that it goes into."""
 
     @abstractmethod
     def delete(self) -> None:
         """Delete a file or a whole folder, if it is there."""
 
-    def files_in(self, names: Iterable[str]) -> Iterator[str]:
-        """List the files of those named files and folders that are there, by relative paths."""
-        for name in names:
+    @abstractmethod
+    def delete_if_empty(self) -> None:
+        """Delete a folder that holds nothing, not even a hidden file."""
+
+    def identity(self) -> object:
+        """Give what every spelling of one file's path, and every link to it, has in common."""
+        if self.on_disk is None:
+            return _hadoop_path(self.path)[0].toString()
+        status = self.on_disk.stat()
+        return status.st_dev, status.st_ino
+
+    def files_in(self, names: Iterable[str] | None = None) -> Iterator[str]:
+        """List the files of the named entries, or of all, by their relative paths."""
+        for name in self.names() if names is None else names:
             entry = self / name
             if entry.is_folder():
                 yield from self.files_in(f"{name}/{inner}" for inner in entry.names())
             elif entry.exists():
                 yield name
 
-    def read_all(self, names: Iterable[str]) -> dict[str, bytes]:
+    def read_all(self, names: Iterable[str] | None = None) -> dict[str, bytes]:
         return {path: (self / path).read() for path in self.files_in(names)}
 
 
@@ -87,6 +105,15 @@ def has_scheme(path: str) -> bool:
 
 def locate(path: str | Path) -> Location:
     return _Hadoop(str(path)) if has_scheme(str(path)) else _Local(str(path))
+
+
+def write_files(folder: Location, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).write(content)
+
+
+def to_json(content: object) -> bytes:
+    return (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode()
 
 
 def read_text(path: str) -> str:
@@ -103,6 +130,10 @@ class _Local(Location):
     @property
     def uri(self) -> str:
         return f"file:{Path(self.path).resolve()}"
+
+    @property
+    def on_disk(self) -> Path:
+        return Path(self.path)
 
     def exists(self) -> bool:
         return Path(self.path).exists()
@@ -129,19 +160,29 @@ class _Local(Location):
         Path(self.path).write_bytes(content)
 
     def move(self, target: Location) -> None:
-        Path(self.path).rename(target.path)
+        Path(target.path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(self.path, target.path)  # a link may lead to another disk
 
     def delete(self) -> None:
-        if self.is_folder():
+        if self.is_folder() and not Path(self.path).is_symlink():
             shutil.rmtree(self.path)
         else:
             Path(self.path).unlink(missing_ok=True)
+
+    def delete_if_empty(self) -> None:
+        with suppress(OSError):
+            Path(self.path).rmdir()
 
 
 class _Hadoop(Location):
     @property
     def uri(self) -> str:
         return self.path
+
+    @property
+    def on_disk(self) -> Path | None:
+        local = re.fullmatch("file:(?://[^/]*)?(/.*)", self.path)
+        return Path(local[1]) if local else None
 
     def exists(self) -> bool:
         return self._call("exists")
@@ -171,16 +212,23 @@ class _Hadoop(Location):
             stream.write(content)
 
     def move(self, target: Location) -> None:
-        if not self._call("rename", hadoop_path(target.path)[0]):
+        goal, system = _hadoop_path(target.path)
+        with _as_os_error(target.path):
+            system.mkdirs(goal.getParent())
+        if not self._call("rename", goal):
             raise OSError(f"Could not move {self} to {target}")
 
     def delete(self) -> None:
         self._call("delete", True)
 
+    def delete_if_empty(self) -> None:
+        with suppress(OSError):
+            self._call("delete", False)
+
     def _call(self, method: str, *arguments: object) -> Any:
-        path, configuration = hadoop_path(self.path)
         with _as_os_error(self.path):
-            return getattr(path.getFileSystem(configuration), method)(path, *arguments)
+            path, system = _hadoop_path(self.path)
+            return getattr(system, method)(path, *arguments)
 
 
 @contextmanager
@@ -216,21 +264,15 @@ class _JavaStream(io.RawIOBase):
         super().close()
 
 
-def copy_folder(source: Location, target: Location) -> None:
-    from moodmap.spark.session import jvm
+def copy_path(source: Location, target: Location) -> None:
+    """Copy a file or a folder, also from one file system to another."""
+    from moodmap.spark.internals import hadoop_copy
 
-    (origin, configuration), (goal, _) = hadoop_path(source.uri), hadoop_path(target.uri)
-    systems = origin.getFileSystem(configuration), goal.getFileSystem(configuration)
-    jvm().org.apache.hadoop.fs.FileUtil.copy(
-        systems[0], origin, systems[1], goal, False, configuration
-    )
+    with _as_os_error(target.path):
+        hadoop_copy(source.uri, target.uri)
 
 
-def hadoop_path(path: str) -> tuple[Any, Any]:
-    """Return Hadoop's object for a path, and the session's Hadoop configuration."""
-    from pyspark import SparkContext
+def _hadoop_path(path: str) -> tuple[Any, Any]:
+    from moodmap.spark.internals import hadoop_path  # a local path needs no PySpark
 
-    context: Any = SparkContext._active_spark_context
-    if context is None:
-        raise SetupError(f"{path} is read through Spark. Start a session, or give a local path.")
-    return context._jvm.org.apache.hadoop.fs.Path(path), context._jsc.hadoopConfiguration()
+    return hadoop_path(path)

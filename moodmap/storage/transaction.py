@@ -1,189 +1,156 @@
-"""Output folders. One is complete once its marker is there, and is replaced only by its like."""
+"""Write a folder all at once or not at all, and read one whole while others may replace it."""
 
-import json
-import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-from moodmap.errors import InputError, OutputError
+from moodmap.errors import OutputError
+from moodmap.storage.inventory import entry_of, is_complete, written_files
+from moodmap.storage.layouts import FolderKind
 from moodmap.storage.locks import LEASES, locked
-from moodmap.storage.paths import Location
-
-FORMAT_VERSION = 1
-PROGRESS = "progress"  # in a staging folder: what a later run with the same stamp may go on from
-_STAGING = "_unfinished-"
-_SWAP, _CLEARED = "swap.json", "cleared"
+from moodmap.storage.paths import Location, locate, write_files
+from moodmap.storage.swap import (
+    PROGRESS,
+    STAGING,
+    finish_swap,
+    is_swapping,
+    plan_swap,
+    stagings_in,
+)
 
 
 @dataclass(frozen=True)
-class FolderKind:
-    name: str
-    marker: str
-    entries: tuple[str, ...]  # the first is in every complete folder of this kind
-
-
-ROWS = ("tweets", "rejected")
-SMALL_TABLES = ("timeline", "entity_timeline", "spikes", "words", "examples", "group_entities")
-SHEETS = ("top_entities.csv", "for_and_against.csv", "symbols.csv")
-REPORT = ("entity_counts", "groups", *SMALL_TABLES, *SHEETS, "clouds", "report.html")
-TWEETS = FolderKind("tweets", "run.json", (*ROWS, *REPORT))
-MERGED = FolderKind("a report of days", "run.json", ("days.csv", *REPORT))
-MODEL = FolderKind(
-    "a model",
-    "model.json",
-    ("classifier", "neutral", "metrics.json", "dictionary.json", "curves.svg"),
-)
-TAGGER = FolderKind("a tagger", "tagger.json", ("weights.npz", "metrics.json", "teacher"))
-EVALUATION = FolderKind("an evaluation", "run.json", ("metrics.json",))
-COMPARISON = FolderKind(
-    "a comparison", "run.json", ("comparison.csv", "comparison.svg", "comparison.json")
-)
-
-
-@dataclass
-class Claim:
-    """The right to write a folder."""
+class OutputTransaction:
+    """The right to write a folder, for as long as its lock is held."""
 
     out: Location
     kind: FolderKind
     check_held: Callable[[], None]
-    kept: set[str] = field(default_factory=set)  # earlier results that are to stay
 
     @contextmanager
-    def staging(self, stamp: str | None = None) -> Iterator[Location]:
-        """Yield a folder to write to, and swap its content in once it has the marker.
+    def staging(self, name: str = "new", kept: Collection[str] = ()) -> Iterator[Location]:
+        """Yield a folder to write to, and commit its files if it then has the marker.
 
-        Files that a user added to `out` stay. With a `stamp`, so does a failed run's progress.
+        The entries of `out` that are in `kept` by then stay. After a failure, the folder remains
+        if it has any PROGRESS, for the next try under this `name`.
         """
-        staging = self.out / f"{_STAGING}{stamp or uuid.uuid4().hex[:8]}"
+        staging = self.out / f"{STAGING}{name}"
         try:
+            self._discard_without_progress()
             (staging / self.kind.marker).delete()
             (staging / ".writable").write(b"")
             yield staging
+            self.check_held()
+            if (staging / self.kind.marker).exists():
+                plan_swap(staging, self.out, self.kind, kept)
         except BaseException as error:
             self.check_held()
-            if not (staging / PROGRESS).exists():
-                staging.delete()
+            self._discard_without_progress()
             if isinstance(error, OSError):
                 raise OutputError(
                     f"Cannot write to {self.out}: {error.strerror or error}. Earlier results are "
                     "untouched. Mend that, or choose another --out."
                 ) from error
             raise
-        self.check_held()
-        if (staging / self.kind.marker).exists():
-            # From here on, whoever comes next can finish the swap.
-            (staging / f"{_SWAP}.new").write(to_json(sorted(self.kept)))
-            (staging / f"{_SWAP}.new").move(staging / _SWAP)
-            _swap(staging, self.out, self.kind)
-        for name in _stagings(self.out):
-            (self.out / name).delete()
+        _finish_swaps(self.out, self.kind)
+        staging.delete()
+
+    def discard_unfinished(self) -> None:
+        for staging in stagings_in(self.out):
+            staging.delete()
+
+    def _discard_without_progress(self) -> None:
+        for staging in stagings_in(self.out):
+            if not (staging / PROGRESS).exists() and not is_swapping(staging):
+                staging.delete()
 
 
 @contextmanager
-def claimed(out: Location, kind: FolderKind) -> Iterator[Claim]:
+def transaction(out: Location, kind: FolderKind) -> Iterator[OutputTransaction]:
     check_writable(out, kind)
     is_new = not out.exists()
     with locked(out) as check_held:
         _finish_swaps(out, kind)
         check_writable(out, kind)
         try:
-            yield Claim(out, kind, check_held)
+            yield OutputTransaction(out, kind, check_held)
         finally:
             if is_new and not out.names():
                 out.delete()
 
 
-@contextmanager
-def staged(out: Location, kind: FolderKind) -> Iterator[Location]:
-    with claimed(out, kind) as claim, claim.staging() as staging:
-        yield staging
-
-
-def settle(folder: Location, kind: FolderKind) -> None:
-    """Before a folder is read, let a swap end, or end that of a run that died."""
-    if _swapping(folder):
-        with locked(folder):
-            _finish_swaps(folder, kind)
-
-
-def to_json(content: object) -> bytes:
-    return (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode()
-
-
-def read_run(folder: Location, kind: FolderKind = TWEETS) -> dict[str, Any]:
-    """Read the `run.json` of an earlier stage's folder."""
-    settle(folder, kind)
-    if not is_complete(folder, kind):
-        raise InputError(
-            f"{folder} is not a finished folder of tweets: it lacks run.json or tweets/. "
-            "Give the --out folder of `moodmap classify` or `moodmap run`."
-        )
-    run = json.loads((folder / kind.marker).read())
-    if run["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{folder} was written by a newer moodmap. Upgrade to read it.")
-    return run
+def write_folder(out: Location, kind: FolderKind, files: Mapping[str, bytes]) -> None:
+    with transaction(out, kind) as held, held.staging() as staging:
+        write_files(staging, files)
 
 
 def check_writable(out: Location, kind: FolderKind) -> None:
     if out.exists() and not out.is_folder():
         raise OutputError(f"{out} is a file. Give --out a new or empty folder.")
-    if results_in(out) and not _swapping(out) and not is_complete(out, kind):
+    _check_link(out / kind.telltale, kind)
+    has_results = results_in(out) and not any(map(is_swapping, stagings_in(out)))
+    if has_results and not is_complete(out, kind):
         raise OutputError(
             f"{out} holds files, and they are not {kind.name} from moodmap. "
             "Give --out a new or empty folder."
         )
 
 
+def recover(folder: Location, kind: FolderKind) -> None:
+    """Before a folder is read, let a swap end, or end that of a run that died."""
+    if any(map(is_swapping, stagings_in(folder))):
+        with locked(folder):
+            _finish_swaps(folder, kind)
+
+
+def read_snapshot(
+    folder: Location, kind: FolderKind, is_wanted: Callable[[str], bool] = lambda entry: True
+) -> dict[str, bytes]:
+    """Read the marker and moodmap's files, all from one commit. Without a marker, give nothing.
+
+    A reader may have no right to lock, so it reads again if the marker changed meanwhile.
+    """
+    marker = folder / kind.marker
+    while True:
+        recover(folder, kind)
+        before, failure, files = _version_of(marker), None, {}
+        try:
+            names = [file for file in written_files(folder, kind) if is_wanted(entry_of(file))]
+            files = folder.read_all([kind.marker, *names])
+        except OSError as error:
+            failure = error
+        if not any(map(is_swapping, stagings_in(folder))) and _version_of(marker) == before:
+            if failure:
+                raise failure
+            return files
+
+
 def results_in(folder: Location) -> list[str]:
     names = folder.names() if folder.is_folder() else []
-    return [name for name in names if not name.startswith((_STAGING, LEASES))]
+    return [name for name in names if not name.startswith((STAGING, LEASES))]
 
 
-def write_files(folder: Location, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).write(content)
-
-
-def is_complete(folder: Location, kind: FolderKind) -> bool:
-    marker = folder / kind.marker
-    has_parts = marker.exists() and (folder / kind.entries[0]).exists()
-    return has_parts and b'"format_version"' in marker.read()
-
-
-def _stagings(out: Location) -> list[str]:
-    return [name for name in (out.names() if out.is_folder() else ()) if name.startswith(_STAGING)]
-
-
-def _swapping(out: Location) -> list[Location]:
-    return [out / name for name in _stagings(out) if (out / name / _SWAP).exists()]
+def _version_of(file: Location) -> object:
+    try:
+        return file.version()
+    except OSError:
+        return None
 
 
 def _finish_swaps(out: Location, kind: FolderKind) -> None:
-    for staging in _swapping(out):
-        _swap(staging, out, kind)
-        staging.delete()
+    for staging in filter(is_swapping, stagings_in(out)):
+        finish_swap(staging, out, kind)
 
 
-def _swap(staging: Location, out: Location, kind: FolderKind) -> None:
-    """Every step can be repeated. The marker goes first, and comes last."""
-    if not (staging / _CLEARED).exists():
-        kept = json.loads((staging / _SWAP).read())
-        for name in (kind.marker, *kind.entries):
-            if name not in kept:
-                (out / name).delete()
-        (staging / _CLEARED).write(b"")
-    _move_into(staging, out, (*kind.entries, kind.marker))
-    (staging / _SWAP).delete()
-
-
-def _move_into(source: Location, target: Location, names: Iterable[str]) -> None:
-    for name in names:
-        if (source / name).is_folder() and (target / name).exists():
-            # An object store moves a folder file by file, and may have been stopped half way.
-            _move_into(source / name, target / name, (source / name).names())
-        elif (source / name).exists():
-            (target / name).delete()
-            (source / name).move(target / name)
+def _check_link(entry: Location, kind: FolderKind) -> None:
+    """Results follow a link, such as one to a larger disk, but not into another run's folder."""
+    if entry.on_disk is None or not entry.on_disk.is_symlink():
+        return
+    target = entry.on_disk.resolve()
+    if not target.exists():
+        raise OutputError(f"{entry} links to {target}, which is not there. Mend the link.")
+    if target.parent != entry.on_disk.parent.resolve() and is_complete(locate(target.parent), kind):
+        raise OutputError(
+            f"{entry} links into {target.parent}, whose results a run here would replace. "
+            "Choose another --out."
+        )

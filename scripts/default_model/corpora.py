@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 
 from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
-from moodmap_udfs.model import QUADRANTS
+from moodmap_udfs.emotions import QUADRANTS
 from moodmap_udfs.text.label_tags import hashtag_labels
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.near_duplicates import copy_keys
 from moodmap_udfs.text.tokens import split, tokenise
 
@@ -60,8 +60,8 @@ class Corpora:
     def scoring_tags(self) -> dict[str, str]:
         return read_hashtags(str(self.folder / "scoring_hashtags.csv")).label_of
 
-    def read(self, tweets: pl.DataFrame) -> Reading:
-        return Reading(split(tweets["text"].to_arrow()), self.label_tags)
+    def read(self, tweets: pl.DataFrame) -> ModelInput:
+        return ModelInput(split(tweets["text"].to_arrow()), self.label_tags)
 
     @cached_property
     def _hashtagged(self) -> pl.DataFrame:
@@ -157,14 +157,14 @@ class Corpora:
         )
 
     @cached_property
-    def _held_out_families(self) -> pl.Series:
+    def _held_out_groups(self) -> pl.Series:
         tweeteval = _shaped(self._tweeteval.filter(pl.col("split") != "train"))
         held_out = [self.balanced, self.semeval_test, self.semeval_validation, tweeteval]
-        return pl.concat(held_out)["family"]
+        return pl.concat(held_out)["prefix_group"]
 
     def unseen(self, tweets: pl.DataFrame) -> pl.DataFrame:
         """Leave out every tweet that is measured on, and its copies."""
-        return tweets.filter(~pl.col("family").is_in(self._held_out_families.implode()))
+        return tweets.filter(~pl.col("prefix_group").is_in(self._held_out_groups.implode()))
 
     def _read(self, name: str) -> pl.DataFrame:
         return pl.read_parquet(self.folder / f"{name}.parquet")
@@ -183,5 +183,5 @@ def _shaped(tweets: pl.DataFrame, *, distinct: bool = True) -> pl.DataFrame:
     ]
     shaped = tweets.select("text", *columns).hstack(copy_keys(tokenise(tweets["text"].to_arrow())))
     if distinct:
-        shaped = shaped.unique("wording", keep="first", maintain_order=True)
+        shaped = shaped.unique("dedup_key", keep="first", maintain_order=True)
     return shaped[np.random.default_rng(SEED).permutation(len(shaped))]

@@ -8,13 +8,14 @@ import polars as pl
 
 from default_model.corpora import SEED, Corpora
 from default_model.drills import drills
-from default_model.student import Lessons, Student, choose_slots, feature_rows, with_prior
+from default_model.student import Student, TaggedTweets, choose_slots, feature_rows, with_prior
 from default_model.word_vectors import word_vectors
 from moodmap.ml.evaluation.calibration import temperature_of
 from moodmap.ml.evaluation.metrics import metrics_of
 from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
+from moodmap_udfs.emotions import QUADRANTS
 from moodmap_udfs.hashing import hash_words
-from moodmap_udfs.model import QUADRANTS, Model, softmax
+from moodmap_udfs.model import Model, softmax
 from moodmap_udfs.scorers.network import Network
 
 _FOLDS = 5
@@ -32,7 +33,7 @@ def distil(
     is_balanced = np.arange(len(tweets)) < len(balanced)
     others = np.flatnonzero(~is_balanced)
     slots = choose_slots(features[others], words["text"])
-    lessons = Lessons.of(features[:, slots], tweets)
+    lessons = TaggedTweets.of(features[:, slots], tweets)
     drilled = np.arange(len(tweets) - len(drills()), len(tweets))
     student = Student(slots, words["text"], word_vectors(words))
     student.learn(lessons, others, epochs=4, rate=3e-3, free_rate=0.12)
@@ -44,7 +45,7 @@ def distil(
         pupil.learn(lessons, last, epochs=1, rate=1e-3, free_rate=0.03)
         return pupil.export()
 
-    folds = (hash_words(balanced["family"]) >> np.uint64(32)).astype(int) % _FOLDS
+    folds = (hash_words(balanced["prefix_group"]) >> np.uint64(32)).astype(int) % _FOLDS
     out_of_fold = np.zeros((len(balanced), len(QUADRANTS)), np.float32)
     for fold in range(_FOLDS):
         network = finished(np.flatnonzero(folds != fold))
@@ -65,8 +66,8 @@ def distil(
         hashtags.deciding,
         says_neutral=True,
     )
-    chances = softmax(out_of_fold / temperature)
-    return model, {"balanced_sample_out_of_fold": _measure(chances, quadrants, folds)}
+    probabilities = softmax(out_of_fold / temperature)
+    return model, {"balanced_sample_out_of_fold": _measure(probabilities, quadrants, folds)}
 
 
 def _all_tweets(corpora: Corpora, pool: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
@@ -100,9 +101,9 @@ def _with_calibrated_neutral(network: Network, corpora: Corpora) -> Network:
     return network
 
 
-def _measure(chances: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> dict[str, Any]:
-    confidence = chances.max(axis=1)
-    columns = {"fold": folds, "label": labels, "prediction": chances.argmax(axis=1)}
+def _measure(probabilities: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> dict[str, Any]:
+    confidence = probabilities.max(axis=1)
+    columns = {"fold": folds, "label": labels, "prediction": probabilities.argmax(axis=1)}
     counts = pl.DataFrame(columns).with_columns(
         tweets=1, confidence=confidence, band=(confidence * 10).astype(int)
     )

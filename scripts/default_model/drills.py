@@ -3,7 +3,8 @@
 import polars as pl
 
 from default_model.corpora import ANGRY, CALM, EXCITED, HAPPY, SAD, UNHAPPY
-from moodmap_udfs.text.emojis import emoji_names, symbol_class
+from moodmap_udfs.text.emojis import emoji_names
+from moodmap_udfs.text.emoticons import symbol_class
 
 _PLEASANT = (
     "happy glad pleased impressed satisfied excited thrilled amused proud good great nice fun cool "

@@ -23,8 +23,8 @@ _DROPOUT = 0.2
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """Feature rows, with the teacher's chances, their own labels, and a weight for each."""
+class TaggedTweets:
+    """Feature rows, with the teacher's probabilities, their own labels, and a weight for each."""
 
     features: sparse.csr_array
     taught: torch.Tensor
@@ -35,14 +35,14 @@ class Lessons:
     prior: torch.Tensor
 
     @staticmethod
-    def of(features: sparse.csr_array, tweets: pl.DataFrame) -> "Lessons":
+    def of(features: sparse.csr_array, tweets: pl.DataFrame) -> "TaggedTweets":
         def numbers(column: str) -> torch.Tensor:
             return torch.tensor(tweets[column].to_numpy()).float().nan_to_num()
 
         logits = numbers("teacher")
         taught = torch.cat([logits[:, :4].softmax(1), logits[:, 4:].sigmoid()], dim=1)
         rest = map(numbers, ["teacher_weight", "label_weight", "prior"])
-        return Lessons(features, taught, *targets(tweets), *rest)
+        return TaggedTweets(features, taught, *targets(tweets), *rest)
 
     def loss(self, logits: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
         taught = self.taught[rows]
@@ -73,7 +73,7 @@ def with_prior(tweets: pl.DataFrame) -> pl.DataFrame:
 
 def feature_rows(corpora: Corpora, tweets: pl.DataFrame) -> sparse.csr_array:
     chunks = [
-        extract(corpora.read(chunk).forms, FEATURES).matrix()
+        extract(corpora.read(chunk).norms, FEATURES).matrix()
         for chunk in tweets.iter_slices(50_000)
     ]
     return sparse.vstack(chunks, format="csr")
@@ -98,13 +98,13 @@ class Student(torch.nn.Module):
         torch.manual_seed(SEED)
         self.slots, self.word_vectors = slots, word_vectors
         self.free = torch.zeros(len(slots), _WIDTH)
-        self.word_of_slot = [self._one_hot(form) for form in (words, NEGATED + words)]
+        self.word_of_slot = [self._one_hot(norm) for norm in (words, NEGATED + words)]
         self.project = torch.nn.Linear(2 * word_vectors.shape[1], _WIDTH, bias=False)
         self.hidden = torch.nn.Linear(_WIDTH, _HIDDEN)
         self.output = torch.nn.Linear(_HIDDEN, 5)
 
     def learn(
-        self, lessons: Lessons, rows: np.ndarray, *, epochs: int, rate: float, free_rate: float
+        self, lessons: TaggedTweets, rows: np.ndarray, *, epochs: int, rate: float, free_rate: float
     ) -> None:
         random = np.random.default_rng(SEED)
         batches = [
@@ -156,8 +156,8 @@ class Student(torch.nn.Module):
         sums = [(features @ one_hot) @ self.word_vectors for one_hot in self.word_of_slot]
         return torch.from_numpy(np.hstack(sums))
 
-    def _one_hot(self, forms: pl.Series) -> sparse.csr_array:
-        wanted = slots_of(hash_words(forms))
+    def _one_hot(self, norms: pl.Series) -> sparse.csr_array:
+        wanted = slots_of(hash_words(norms))
         slot_rows, words = np.intersect1d(self.slots, wanted, return_indices=True)[1:]
         ones = np.ones(len(words), np.float32)
-        return sparse.csr_array((ones, (slot_rows, words)), (len(self.slots), len(forms)))
+        return sparse.csr_array((ones, (slot_rows, words)), (len(self.slots), len(norms)))

@@ -5,9 +5,9 @@ import polars as pl
 import torch
 
 from default_model.corpora import ANGRY, CALM, EXCITED, HAPPY, SAD, SEED, UNHAPPY, Corpora
-from moodmap.ml.recipe import EncoderOptions
+from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.neural.fine_tuning import fine_tune
-from moodmap_udfs.scorers import Files
+from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.scorers.encoder import Encoder, readable_texts
 
 _OPTIONS = EncoderOptions(epochs=1, batch_size=48, learning_rate=5e-5, frozen_layers=4)

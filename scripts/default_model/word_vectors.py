@@ -25,7 +25,7 @@ def common_words(corpora: Corpora) -> pl.DataFrame:
             corpora.hashtagged,
         ]
     )
-    return corpora.read(tweets).forms.uses().head(_WORDS).select(text="word")
+    return corpora.read(tweets).norms.uses().head(_WORDS).select(text="word")
 
 
 def with_meanings(corpora: Corpora, words: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from moodmap import annotate, count_entities
 from moodmap.analysis.counts import top_entities
-from moodmap_udfs.analysis.entity_counts import MOST_TEXTS, condensed, list_uses
+from moodmap_udfs.analysis.entity_counts import MOST_TEXTS, condensed, list_occurrences
 from moodmap_udfs.runtime.buckets import scatter
 
 
@@ -72,7 +72,7 @@ def test_a_name_in_every_tweet_is_shuffled_as_a_bounded_sample():
         "wording": range(size),
         "author": range(size),
     }
-    combine = partial(list_uses, emotions=["Neutral"])
+    combine = partial(list_occurrences, emotions=["Neutral"])
     [packed] = scatter(
         iter([pa.record_batch(columns)]), combine=combine, condense=condensed, buckets=256
     )

@@ -10,7 +10,7 @@ import pytest
 from pyspark.sql.types import LongType
 
 import moodmap as library
-from moodmap.spark.arrow import select_computed, ship
+from moodmap.spark.arrow import broadcast, select_computed
 
 
 def test_hard_texts_keep_their_meaning(moodmap, tmp_path):
@@ -50,10 +50,10 @@ def test_one_gzip_file_uses_both_cores_and_counts_like_one(spark, tmp_path):
 
 def test_a_model_is_opened_once_a_worker(spark):
     # Workers know a model by its function, so this one must be the same object in every task.
-    parcel = ship(spark, {"weights": b"1"}, dict)
+    parcel = broadcast(spark, {"weights": b"1"}, dict)
 
     def count_uses(batch, parcel):
-        model = parcel.opened()
+        model = parcel.get()
         model["uses"] = model.get("uses", 0) + 1
         return {"worker": pl.Series([os.getpid()]), "uses": pl.Series([model["uses"]])}
 

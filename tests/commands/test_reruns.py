@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 
 from moodmap.errors import OutputError
-from moodmap.spark.session import materialised
+from moodmap.spark.internals import persist
 from moodmap.storage import locks, transaction
+from moodmap.storage.layouts import MODEL
 from moodmap.storage.paths import locate
-from moodmap.storage.transaction import MODEL, staged
 
 POSTS = "id,text\n1,Back in Canada #happy\n2,Stuck in Chicago #furious\n"
 
@@ -88,16 +88,14 @@ def test_spark_nlp_goes_on_from_its_finished_parts(moodmap, source, tmp_path, mo
     assert pl.read_csv(tmp_path / "out/top_entities.csv").filter(name="Rome")["tweets"].sum() == 8
 
 
-@pytest.mark.parametrize("stop_at", range(1, 14))
+@pytest.mark.parametrize("stop_at", range(1, 22))
 def test_a_swap_that_stops_anywhere_leaves_the_old_or_the_new(tmp_path, monkeypatch, stop_at):
     out, kind, steps = locate(tmp_path), type(locate(tmp_path)), []
 
     def write(version):
-        with staged(out, MODEL) as staging:
-            content = json.dumps({"format_version": version}).encode()
-            transaction.write_files(
-                staging, dict.fromkeys(("classifier/a", "metrics.json", "model.json"), content)
-            )
+        content = json.dumps({"format_version": version}).encode()
+        files = ("classifier/a", "metrics.json", "model.json")
+        transaction.write_folder(out, MODEL, dict.fromkeys(files, content))
 
     def stopping(step):
         def run(*arguments):
@@ -111,8 +109,7 @@ def test_a_swap_that_stops_anywhere_leaves_the_old_or_the_new(tmp_path, monkeypa
         for name in ("move", "delete"):
             patch.setattr(kind, name, stopping(getattr(kind, name)))
         write(1)
-    transaction.settle(out, MODEL)
-    files = out.read_all(("classifier", "metrics.json", "model.json"))
+    files = transaction.read_snapshot(out, MODEL)
     assert (len(files), len(set(files.values()))) == (3, 1)
 
 
@@ -144,7 +141,7 @@ def test_a_dead_lease_is_taken_over_and_its_owner_cannot_finish(tmp_path, monkey
 
 
 def test_rows_that_an_executor_loses_are_computed_again(spark):
-    numbers = materialised(spark.range(10))
+    numbers = persist(spark.range(10))
     numbers.count()
     stored = numbers._jdf.queryExecution().analyzed().rdd()
     blocks = spark.sparkContext._jsc.sc().env().blockManager()

@@ -162,5 +162,5 @@ def test_copies_are_held_out_together():
     texts = [f"{start}word{n} is here" for n in range(200) for start in ("", "RT @a: ")]
     training, validation = hold_out(pl.DataFrame({"text": texts}))
     assert len(validation) > 10
-    assert set(training["wording"]).isdisjoint(validation["wording"])
-    assert validation["wording"].n_unique() * 2 == len(validation)
+    assert set(training["dedup_key"]).isdisjoint(validation["dedup_key"])
+    assert validation["dedup_key"].n_unique() * 2 == len(validation)

@@ -1,37 +1,37 @@
 import numpy as np
 import polars as pl
 import pytest
-from pyspark.ml.linalg import Vectors
+from pyspark.ml import Estimator
 from pyspark.sql import functions as F
 
+from moodmap.ml.classifiers import knn
 from moodmap.ml.evaluation.metrics import measure, roc
 from moodmap.ml.lessons import Lesson
-from moodmap.ml.neighbours import NearestNeighbours
 from moodmap.ml.recipe import Recipe
 from moodmap.ml.training import Trainer
 from moodmap.options import LabelOptions
-from moodmap.spark.arrow import collected
+from moodmap.spark.internals import collect_polars
 from moodmap_udfs.hashing import hash_words, slots_of
 
 RECIPE = Recipe(classifiers={"logistic": [1]}, iterations=8)
 
 
 @pytest.fixture(scope="module")
-def course_of(frame):
+def training_set_of(frame):
     def make(table, recipe=RECIPE):
         trainer = Trainer(recipe, LabelOptions(label_column="feeling"))
-        return trainer.course(trainer.examples(frame(table)))
+        return trainer.training_set(trainer.examples(frame(table)))
 
     return make
 
 
 @pytest.fixture(scope="module")
-def noisy(course_of, posts):
+def noisy(training_set_of, posts):
     """A third of the labels are wrong and the classes uneven, so that scores are close."""
     wrong = (
         pl.when(pl.int_range(pl.len()) % 3 == 0).then(pl.lit("HappyActive")).otherwise("feeling")
     )
-    return Lesson(course_of(posts.select(text="plain", feeling=wrong)), F.lit(True))
+    return Lesson(training_set_of(posts.select(text="plain", feeling=wrong)), F.lit(True))
 
 
 @pytest.mark.parametrize(
@@ -40,40 +40,43 @@ def noisy(course_of, posts):
         ("svm", 0.1),
         ("logistic", 0.1),
         ("naive_bayes", 1),
-        ("knn", 1000),
         ("forest", 5),
         ("dnn", 15),
     ],
 )
-def test_the_arrow_pass_agrees_with_spark_ml(noisy, classifier, setting):
+def test_the_arrow_pass_agrees_with_spark_ml(noisy, classifier, setting, monkeypatch):
+    models, fit = [], Estimator.fit
+    monkeypatch.setattr(Estimator, "fit", lambda *given: models.append(fit(*given)) or models[-1])
     fitted = noisy.fitted(classifier, setting)
     table = noisy.table(is_narrow=classifier in ("forest", "dnn"))
-    by_spark = collected(fitted.spark_model.transform(table.rows).select("prediction"))
-    by_arrow = collected(noisy.course.scored(noisy.texts, fitted.scorer).select("prediction"))
+    by_spark = collect_polars(models[-1].transform(table.rows).select("prediction"))
+    by_arrow = collect_polars(
+        noisy.training_set.score(noisy.texts, fitted.scorer).select("prediction")
+    )
     assert by_arrow.equals(by_spark)
     assert by_arrow.n_unique() == 4
 
 
-def test_chi_squared_chooses_and_smote_balances(course_of, posts):
+def test_chi_squared_chooses_and_smote_balances(training_set_of, posts):
     marked = pl.when(pl.col("plain").str.contains("mum")).then(pl.col("plain") + " zebra")
     table = posts.select("feeling", text=marked.otherwise("plain"))
-    course = course_of(table, RECIPE.changed({"chi_squared": 20, "smote": True}))
-    uneven = (F.col("label") == 0) | (F.col("family") % 3 == 0)
-    lesson = Lesson(course, uneven)
+    training_set = training_set_of(table, RECIPE.changed({"chi_squared": 20, "smote": True}))
+    uneven = (F.col("label") == 0) | (F.col("prefix_group") % 3 == 0)
+    lesson = Lesson(training_set, uneven)
     weighted = lesson.sparse_table()
-    sizes = collected(weighted.rows.select("label"))["label"].value_counts()["count"]
+    sizes = collect_polars(weighted.rows.select("label"))["label"].value_counts()["count"]
     assert weighted.size > lesson.texts.count()
     assert (weighted.width, sizes.min()) == (20, lesson.texts.count() // 4)
     napping, zebra = slots_of(hash_words(pl.Series(["napping", "zebra"])))
-    assert np.isin([napping, zebra], weighted.space.arrays["slots"]).tolist() == [True, False]
+    assert np.isin([napping, zebra], weighted.vectoriser.arrays["slots"]).tolist() == [True, False]
 
 
 def test_a_fold_learns_no_word_from_the_others(noisy):
     words = slots_of(hash_words(pl.Series(["napping", "mum"])))
-    families = [row.family for row in noisy.texts.where("text like '%mum'").collect()]
-    others = Lesson(noisy.course, ~F.col("family").isin(families))
-    assert np.isin(words, noisy.table().space.arrays["slots"]).all()
-    assert np.isin(words, others.table().space.arrays["slots"]).tolist() == [True, False]
+    groups = [row.prefix_group for row in noisy.texts.where("text like '%mum'").collect()]
+    others = Lesson(noisy.training_set, ~F.col("prefix_group").isin(groups))
+    assert np.isin(words, noisy.table().vectoriser.arrays["slots"]).all()
+    assert np.isin(words, others.table().vectoriser.arrays["slots"]).tolist() == [True, False]
 
 
 def test_roc_of_known_scores():
@@ -83,12 +86,20 @@ def test_roc_of_known_scores():
     assert curves["b"]["true_positive"] == [0, 0.5, 0.5, 1, 1]
 
 
-def test_nearest_neighbours_vote_and_keep_a_bounded_sample(spark):
-    rows = [(Vectors.sparse(3, {n % 2: 5.0, 2: n / 40}), float(n % 2)) for n in range(40)]
-    examples = spark.createDataFrame(rows, ["features", "label"])
-    model = NearestNeighbours(k=3, maxExamples=10).fit(examples)
-    assert model.arrays["votes"].shape == (10, 2)
-    assert all(row.prediction == row.label for row in model.transform(examples).collect())
+def test_nearest_neighbours_vote_by_cosine_similarity(noisy):
+    rows = noisy.table().rows.collect()
+    vectors = np.array([row.features.toArray() for row in rows])
+    votes = np.eye(4)[[int(row.label) for row in rows]] * [[row.weight] for row in rows]
+    similarity = vectors @ (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).T
+    scored = noisy.training_set.score(noisy.texts, noisy.fitted("knn", len(rows)).scorer)
+    predicted = collect_polars(scored.select("prediction"))["prediction"]
+    assert predicted.to_list() == (similarity @ votes).argmax(axis=1).tolist()
+    assert predicted.n_unique() == 4
+
+
+def test_nearest_neighbours_keep_a_bounded_sample(noisy, monkeypatch):
+    monkeypatch.setattr(knn, "_MOST_EXAMPLES", 10)
+    assert knn.fit(noisy, 3).scorer.arrays["votes"].shape == (10, 4)
 
 
 def test_metrics_of_a_known_confusion(spark):

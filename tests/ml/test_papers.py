@@ -79,10 +79,10 @@ def test_the_joint_model_reports_each_classifier_and_the_merge(trained, lexicon,
 def test_the_papers_table_and_no_copy_among_the_unlabelled(frame, reviews):
     trainer = Trainer(read_recipe("reviews", RecipeOptions()), LabelOptions(label_column="label"))
     more = frame(pl.DataFrame({"text": [f"RT @a: {reviews['text'][0]}", "别的话"]}))
-    course = trainer.course(trainer.examples(frame(reviews)), more)
-    assert [row.text for row in course.unlabelled.collect()] == ["别的话"]
+    training_set = trainer.training_set(trainer.examples(frame(reviews)), more)
+    assert [row.text for row in training_set.unlabelled.collect()] == ["别的话"]
     negative, neutral, positive = range(3)
-    assert _paper_table(Lesson(course, "true")) == [
+    assert _paper_table(Lesson(training_set, "true")) == [
         [negative, neutral, positive],
         [neutral, neutral, neutral],
         [negative, neutral, positive],

@@ -14,28 +14,32 @@ from moodmap import analyse
 from moodmap.report import clouds
 from moodmap.report.findings import findings
 from moodmap.report.page import render_report
-from moodmap.report.styles import looks_of
-from moodmap.storage.paths import locate
+from moodmap.report.styles import styles_of
+from moodmap.storage.manifest import RunManifest
+from moodmap.storage.paths import locate, write_files
 from moodmap.storage.small_csv import to_csv
-from moodmap.storage.transaction import write_files
 
 MARKUP = "</script><img src=x>$a^$"
 COUNTS = {"New Delhi": 6, "武汉": 5, "Zürich": 3, MARKUP: 2, "=1+1": 1}
 RUN = {
     "rows": {"read": 13, "kept": 11, "dropped": {"duplicate": 2}},
-    "other_language": 0,
-    "filters": "",
     "settings": {"input": "/home/private/posts.csv", "group_by": "text"},
     "models": {
         "emotion": {"name": "bundled", "id": "1", "measured": None},
-        "entities": {"name": "tagger", "engine": "senna", "measured": None},
+        "entities": {
+            "name": "tagger",
+            "engine": "senna",
+            "id": "2",
+            "measured": None,
+            "aliases": "",
+        },
     },
 }
 
 
 def rendered(analysis):
-    sentences = findings(analysis, looks_of(analysis.baseline.emotions))
-    return render_report(analysis, sentences, {}, RUN)
+    sentences = findings(analysis, styles_of(analysis.baseline.emotions))
+    return render_report(analysis, sentences, {}, RunManifest.model_validate(RUN))
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ def read_source(spark):
         tweets = run.ingested.tweets
         shown = tweets.withColumn("created_at", tweets.created_at.cast("string"))
         rows = sorted(shown.collect(), key=lambda row: row[:2])
-        return rows, run.ingested.account(len(rows))
+        return rows, run.ingested.count_rows(len(rows)).model_dump()
 
     return run
 

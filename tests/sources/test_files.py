@@ -8,7 +8,7 @@ import pytest
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.sources.formats.sniffing import HEAD_BYTES
+from moodmap.sources.formats.sniffing import SAMPLE_BYTES
 from moodmap.sources.reader import ingest
 from moodmap.spark.session import changed_settings
 from moodmap_udfs.ingest import MAX_LINE, MAX_TEXT_BYTES
@@ -77,7 +77,7 @@ def test_an_encoding_is_told_from_the_content(read, encoding, text):
 
 def test_an_accent_far_into_a_file_still_tells_its_encoding(read):
     rows, _ = read(
-        ("text\n" + f"{'plain ' * 20}\n" * (HEAD_BYTES // 100) + "Zürich\n").encode("cp1252")
+        ("text\n" + f"{'plain ' * 20}\n" * (SAMPLE_BYTES // 100) + "Zürich\n").encode("cp1252")
     )
     assert "Zürich" in {row.text for row in rows}
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from moodmap_udfs.ingest.csv_records import Columns, csv_records
 from moodmap_udfs.ingest.decoding import plain_posts
 from moodmap_udfs.ingest.json_records import json_documents
-from moodmap_udfs.ingest.records import Fault, parse_files
+from moodmap_udfs.ingest.records import BadRecord, parse_files
 
 COLUMNS = Columns(("id", "text"), (1, 0), 2)
 PARSERS = {
@@ -68,7 +68,7 @@ def test_a_lone_carriage_return_does_not_end_a_row():
 
 def test_a_broken_object_on_one_line_costs_no_other():
     content = b'[{"id": 1, "user": {"id": 7}}, {"id": 2 "user": {"id": 7}}, {"id": 3}]'
-    assert [type(each) for each in PARSERS["json"](iter([content]))] == [tuple, Fault, tuple]
+    assert [type(each) for each in PARSERS["json"](iter([content]))] == [tuple, BadRecord, tuple]
 
 
 @pytest.mark.parametrize(

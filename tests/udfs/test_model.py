@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 
 from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
-from moodmap_udfs.model import QUADRANTS, Model
+from moodmap_udfs.emotions import QUADRANTS
+from moodmap_udfs.model import Model
 from moodmap_udfs.text.label_tags import CONFLICTING, UNTAGGED, hashtag_labels
 from moodmap_udfs.text.near_duplicates import copy_keys
 from moodmap_udfs.text.tokens import split, tokenise
@@ -20,9 +21,12 @@ class Spy:
     def __init__(self, *logits):
         self.logits = logits
 
-    def scores(self, reading):
-        self.seen = reading.forms.to_lists().to_list(), reading.as_written.to_lists().to_list()
-        return np.tile(np.float32(self.logits), (len(reading.forms), 1))
+    def scores(self, model_input):
+        self.seen = (
+            model_input.norms.to_lists().to_list(),
+            model_input.as_written.to_lists().to_list(),
+        )
+        return np.tile(np.float32(self.logits), (len(model_input.norms), 1))
 
 
 def model_of(scorer):
@@ -88,7 +92,9 @@ def test_confidence_in_an_emotion_allows_for_neutral():
 
 def test_confidence_by_side_adds_up_two_quadrants():
     model = model_of(Spy(*np.log([4, 3, 2, 1]), -np.log(4)))
-    columns = model.classify(model.read(split(pa.array(["yay"]))), pl.Series(["en"]), by_side=True)
+    columns = model.classify(
+        model.read(split(pa.array(["yay"]))), pl.Series(["en"]), by_valence=True
+    )
     assert columns["confidence"].to_pylist() == [pytest.approx(0.7 * 0.8)]
 
 
@@ -124,5 +130,5 @@ def test_a_tweet_and_its_copies_are_one_family():
         "so true RT @b: @c third delay on this line in one week http://example.com/a",
         "First delay on this line in one week",
     ]
-    families = copy_keys(tokenise(pa.array(texts)))["family"]
-    assert (families == families[0]).to_list() == [True, True, True, False]
+    groups = copy_keys(tokenise(pa.array(texts)))["prefix_group"]
+    assert (groups == groups[0]).to_list() == [True, True, True, False]

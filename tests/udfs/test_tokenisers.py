@@ -10,7 +10,7 @@ from moodmap.entities.alias_files import read_aliases
 from moodmap.ml.lexicons.expansion import new_words
 from moodmap_udfs import tokenisers
 from moodmap_udfs.annotate import entities_of
-from moodmap_udfs.entities import chinese_names, handles_and_hashtags
+from moodmap_udfs.entities.engines import jieba, tags
 from moodmap_udfs.features.lexicon_scores import polarities
 from moodmap_udfs.plugins import kinds_in
 from moodmap_udfs.text.tokens import normalise
@@ -30,7 +30,7 @@ def tokens_of(name, *texts, **more):
 
 def found_by(engine, *texts, aliases=None):
     lists = entities_of(
-        pa.array(texts, pa.string()), None, engine.find, read_aliases(aliases, None)
+        pa.array(texts, pa.string()), None, engine.load({}), read_aliases(aliases, None)
     )
     return [[(each["text"], each["type"]) for each in found] for found in lists.to_pylist()]
 
@@ -68,7 +68,7 @@ def test_a_text_is_cut_alike_in_any_batch(name, texts):
     assert tokens_of(name, *texts).to_lists().to_list() == alone
 
 
-@pytest.mark.parametrize("engine", [chinese_names, handles_and_hashtags])
+@pytest.mark.parametrize("engine", [jieba, tags])
 @given(texts=TEXTS)
 def test_entities_are_alike_in_any_batch(engine, texts):
     assert found_by(engine, *texts) == [found_by(engine, text)[0] for text in texts]
@@ -145,7 +145,7 @@ def test_the_weibo_model():
 
 def test_targets_are_names_and_tags_but_not_credits():
     texts = "RT @a: go @b_c #Team http://example.com/#x", "#春节#快乐 @小王 //@老张: a@example.com"
-    assert found_by(handles_and_hashtags, *texts) == [
+    assert found_by(tags, *texts) == [
         [("#Team", "MISC"), ("@b_c", "MENTION")],
         [("#春节", "MISC"), ("@小王", "MENTION")],
     ]
@@ -154,8 +154,8 @@ def test_targets_are_names_and_tags_but_not_credits():
 def test_chinese_names(tmp_path):
     text = "谢谢英雄！周杰伦在北京大学说武汉的小米不错//@李明: [上海]"
     names = [("周杰伦", "PER"), ("北京大学", "ORG"), ("武汉", "LOC")]
-    assert found_by(chinese_names, text) == [names]
+    assert found_by(jieba, text) == [names]
     (tmp_path / "aliases.csv").write_text("name,type\n小米,ORG\n")
-    assert found_by(chinese_names, text, aliases=str(tmp_path / "aliases.csv")) == [
+    assert found_by(jieba, text, aliases=str(tmp_path / "aliases.csv")) == [
         [*names, ("小米", "ORG")]
     ]

@@ -6,7 +6,7 @@ from emoji import EMOJI_DATA
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moodmap_udfs.text.emojis import symbol_class
+from moodmap_udfs.text.emoticons import symbol_class
 from moodmap_udfs.text.padded_ngrams import ngram_lists
 from moodmap_udfs.text.tokens import split, tokenise
 
@@ -84,8 +84,8 @@ def test_every_standard_emoji_is_one_token():
     ],
 )
 def test_emoji_classes(text, expected):
-    [[form]] = tokens_of(text)
-    assert symbol_class(form) == expected
+    [[norm]] = tokens_of(text)
+    assert symbol_class(norm) == expected
 
 
 def test_ngrams_are_padded_at_the_start_of_each_tweet():

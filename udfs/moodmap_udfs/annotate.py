@@ -1,53 +1,55 @@
 """The pass over a batch that tokenises it once, labels it and finds its entities."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from moodmap_udfs.entities.aliases import Aliases
-from moodmap_udfs.entities.lists import as_lists, entity_lists
-from moodmap_udfs.entities.tagger import Tagger
-from moodmap_udfs.entities.wordings import wordings_of
+from moodmap_udfs.entities.engines import Engine
+from moodmap_udfs.entities.lists import as_lists
+from moodmap_udfs.entities.wordings import text_fingerprints
 from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.model import Model
-from moodmap_udfs.runtime.batches import Columns, Parcel
+from moodmap_udfs.runtime.batches import Columns
+from moodmap_udfs.runtime.broadcast import BroadcastModel
+from moodmap_udfs.text.language_check import language_codes
 from moodmap_udfs.text.tokens import split
 from moodmap_udfs.tokenisers import Tokeniser
-
-# A function gives a row of `tweet`, `text` and `type` for each name in some texts.
-Engine = Tagger | Callable[[pl.Series, Aliases], pl.DataFrame]
 
 
 @dataclass(frozen=True)
 class Tagging:
-    engine: Parcel[Tagger] | Engine
-    aliases: Parcel[Aliases]
+    engine: BroadcastModel[Engine]
+    aliases: BroadcastModel[Aliases]
 
 
 def annotate(
     batch: pa.RecordBatch,
     *,
-    model: Parcel[Model] | None = None,
-    tagging: Tagging | None = None,
-    by_side: bool = False,
+    model: BroadcastModel[Model] | None,
+    tagging: Tagging | None,
+    is_classified: bool,
+    by_valence: bool,
 ) -> Columns:
-    """A tweet that has no emotion, for its language, gets no entities."""
-    tokeniser = model.opened().tokeniser if model else Tokeniser()
-    written = tokeniser.split(batch["text"])
-    columns = {"emotion": batch["emotion"]} if "emotion" in batch.schema.names else {}
+    """A tweet that has no emotion, for its language, gets no entities. A null text gets nulls."""
+    texts, tokeniser = batch["text"], model.get().tokeniser if model else Tokeniser()
+    tokens = tokeniser.split(texts)
+    columns = {"emotion": batch["emotion"]} if is_classified else {}
     if model:
-        reading = model.opened().read(written)
-        columns = dict(model.opened().classify(reading, language_codes(batch), by_side=by_side))
+        model_input, codes = model.get().read(tokens), language_codes(batch)
+        columns = dict(model.get().classify(model_input, codes, by_valence=by_valence))
     if tagging:
-        words = words_of(written if tokeniser == Tokeniser() else split(batch["text"]))
+        words = words_of(tokens if tokeniser == Tokeniser() else split(texts))
         is_read = pl.Series(columns["emotion"]).is_not_null().to_numpy() if columns else None
-        engine = tagging.engine.opened() if isinstance(tagging.engine, Parcel) else tagging.engine
-        aliases = tagging.aliases.opened()
-        columns["entities"] = entities_of(batch["text"], words, engine, aliases, is_read)
-        columns["wording"] = wordings_of(words)
+        engine, aliases = tagging.engine.get(), tagging.aliases.get()
+        columns["entities"] = entities_of(texts, words, engine, aliases, is_read)
+        columns["wording"] = pa.array(text_fingerprints(words))
+    if texts.null_count:
+        rows = pc.if_else(texts.is_valid(), np.arange(len(texts)), None)
+        return {name: column.take(rows) for name, column in columns.items()}
     return columns
 
 
@@ -58,12 +60,4 @@ def entities_of(
     aliases: Aliases,
     is_read: np.ndarray | None = None,
 ) -> pa.Array:
-    if isinstance(engine, Tagger):
-        return entity_lists(words, engine.spans(words), aliases, is_read)
-    found = engine(pl.Series(texts), aliases).sort("tweet", maintain_order=True)
-    return as_lists(found, len(texts), aliases, is_read)
-
-
-def language_codes(batch: pa.RecordBatch) -> pl.Series:
-    codes = batch["lang"] if "lang" in batch.schema.names else pa.nulls(len(batch))
-    return pl.Series(codes).cast(pl.String)
+    return as_lists(engine.find(pl.Series(texts), words, aliases), len(texts), aliases, is_read)

@@ -9,17 +9,17 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.runtime.batches import Columns, digest_of
-from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, network, within
+from moodmap_udfs.emotions import NEUTRAL, QUADRANTS, valence_of
+from moodmap_udfs.runtime.batches import Columns
+from moodmap_udfs.runtime.model_files import Files, digest_of, nested, within
+from moodmap_udfs.scorers import Scorer, load_scorer, network
 from moodmap_udfs.text.label_tags import hashtag_labels
 from moodmap_udfs.text.language_check import is_foreign
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.tokenisers import Tokeniser
 
 FORMAT_VERSION = 2  # 1 lacks `tokeniser` and `quadrants`, and has only TF-IDF vectors
-QUADRANTS = ("HappyActive", "HappyInactive", "UnhappyActive", "UnhappyInactive")
-NEUTRAL = "Neutral"
 _REPORTS = ("metrics.json", "dictionary.json", "curves.svg")
 
 
@@ -60,43 +60,43 @@ class Model:
         """A digest of everything that decides the model's answers."""
         return digest_of(self.scoring_files)
 
-    def read(self, written: Tokens) -> Reading:
-        return Reading(written, self.label_tags)
+    def read(self, written: Tokens) -> ModelInput:
+        return ModelInput(written, self.label_tags)
 
-    def probabilities(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-        """Return the chance of each label if the tweet is not Neutral, and the chance of that."""
-        scores = self.scorer.scores(reading)
+    def probabilities(self, model_input: ModelInput) -> tuple[np.ndarray, np.ndarray]:
+        """Return each label's probability if the tweet is not Neutral, and that of Neutral."""
+        scores = self.scorer.scores(model_input)
         by_label = softmax(scores[:, : len(self.labels)] / self.temperature)
         if not self.says_neutral:
             return by_label, np.zeros(len(scores), np.float32)
         if self.neutral_scorer:
-            scores = self.neutral_scorer.scores(reading)
+            scores = self.neutral_scorer.scores(model_input)
         return by_label, (1 + np.tanh(scores[:, -1] / 2)) / 2
 
     def classify(
-        self, reading: Reading, language_codes: pl.Series, *, by_side: bool = False
+        self, model_input: ModelInput, language_codes: pl.Series, *, by_valence: bool = False
     ) -> Columns:
-        """With `by_side`, `confidence` is that of happy or unhappy, not of the one quadrant."""
-        by_label, neutral = self.probabilities(reading)
+        """With `by_valence`, `confidence` is that of happy or unhappy, not of the one quadrant."""
+        by_label, neutral = self.probabilities(model_input)
         likeliest = by_label.argmax(axis=1)
         is_neutral = neutral > 0.5
         emotion = np.where(is_neutral, len(self.labels), likeliest)
-        chance = np.take_along_axis(by_label, likeliest[:, None], axis=1)[:, 0]
+        probability = np.take_along_axis(by_label, likeliest[:, None], axis=1)[:, 0]
         quadrants = [self.quadrant_of.get(label) for label in self.labels]
-        if by_side:
-            sides = np.array([(name or "").startswith("Happy") - (not name) for name in quadrants])
-            chance = (by_label * (sides == sides[likeliest, None])).sum(axis=1)
-        confidence = np.where(is_neutral, neutral, chance * (1 - neutral))
+        if by_valence:
+            sides = np.array(list(map(valence_of, quadrants)))
+            probability = (by_label * (sides == sides[likeliest, None])).sum(axis=1)
+        confidence = np.where(is_neutral, neutral, probability * (1 - neutral))
         if NEUTRAL in self.labels and not self.quadrants:
             likeliest = (by_label - (np.array(self.labels) == NEUTRAL)).argmax(axis=1)
 
         deciding = {tag: self.label_tags[tag] for tag in self.deciding_tags}
-        tagged = hashtag_labels(reading.whole_forms, deciding, self.labels)
+        tagged = hashtag_labels(model_input.whole_norms, deciding, self.labels)
         by_tag = tagged >= 0
         emotion[by_tag] = likeliest[by_tag] = tagged[by_tag]
         confidence[by_tag] = 1
 
-        foreign = is_foreign(reading.whole_forms, language_codes, self.languages)
+        foreign = is_foreign(model_input.whole_norms, language_codes, self.languages)
         names = pa.array([*self.labels, NEUTRAL])
         return {
             "emotion": names.take(pa.array(emotion, mask=foreign)),
@@ -104,6 +104,11 @@ class Model:
             "confidence": pa.array(confidence, mask=foreign),
             "basis": pa.array(["model", "hashtag"]).take(pa.array(by_tag * 1, mask=foreign)),
         }
+
+    @property
+    def files(self) -> Files:
+        """The whole of its folder."""
+        return {**self.reports, **self.scoring_files}
 
     @cached_property
     def scoring_files(self) -> Files:

@@ -4,19 +4,22 @@ from collections.abc import Callable
 from functools import partial
 
 from pyspark.ml import PipelineModel
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, StringType
+from pyspark.sql.types import ArrayType, LongType, StringType
 
 from moodmap.console import console
+from moodmap.entities.spark_nlp.pipelines import DEFAULT_MODEL, Pipeline
 from moodmap.errors import ModelError
-from moodmap.spark.arrow import select_computed
-from moodmap.spark.columns import ENTITIES
-from moodmap.storage.parquet_writer import stored
+from moodmap.spark.arrow import ArrowMap, select_computed
+from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITIES, has_own, one_pass
+from moodmap.storage.parquet_writer import write_parquet
 from moodmap.storage.paths import Location
 from moodmap_udfs.entities.aliases import Aliases
-from moodmap_udfs.entities.chunks import passages, read_tags
-from moodmap_udfs.runtime.batches import Parcel
+from moodmap_udfs.entities.chunks import chunks, read_tags
+from moodmap_udfs.entities.wordings import add_wordings
+from moodmap_udfs.model import Model
+from moodmap_udfs.runtime.broadcast import BroadcastModel
 
 # About half a minute of BERT: short enough to share out evenly, and to show progress.
 _TEXTS_A_TASK = 2000
@@ -24,8 +27,34 @@ _MOST_PARTS = 1000
 _FINISHED = "_finished"
 
 
-def with_entities(
-    tweets: DataFrame, pipeline: PipelineModel, aliases: Parcel[Aliases], progress: Location | None
+class SparkNlpEngine:
+    """Tags each distinct text once, and keeps its finished parts for a later try."""
+
+    is_slow = True
+    measured: dict[str, float] | None = None
+
+    def __init__(self, spark: SparkSession, name: str | None) -> None:
+        self._pipeline = Pipeline.named(spark, name or DEFAULT_MODEL)
+        self.name, self.id = self._pipeline.name, self._pipeline.id
+
+    def annotate(
+        self,
+        tweets: DataFrame,
+        model: Model | None,
+        aliases: BroadcastModel[Aliases],
+        progress: Location | None,
+    ) -> ArrowMap:
+        pipeline = self._pipeline.load(tweets.sparkSession, progress)
+        classified = one_pass(tweets, model).result() if model else tweets
+        tagged = _with_entities(classified, pipeline, aliases, progress)
+        return ArrowMap.adding(tagged, add_wordings, wording=LongType())
+
+
+def _with_entities(
+    tweets: DataFrame,
+    pipeline: PipelineModel,
+    aliases: BroadcastModel[Aliases],
+    progress: Location | None,
 ) -> DataFrame:
     def tag(texts: DataFrame) -> DataFrame:
         cores = tweets.sparkSession.sparkContext.defaultParallelism
@@ -35,15 +64,16 @@ def with_entities(
             tagged, partial(read_tags, aliases=aliases), "text", entities=ENTITIES
         )
 
-    is_readable = F.col("emotion").isNotNull() if "emotion" in tweets.columns else F.lit(True)
+    is_readable = F.col("emotion").isNotNull() if has_own(tweets, EMOTION_COLUMNS) else F.lit(True)
     texts = tweets.where(is_readable & F.col("text").isNotNull()).select("text").distinct()
     found = _in_parts(texts, tag, progress) if progress else tag(texts)
     found = found.withColumnRenamed("text", "_tagged_text")
     is_same = is_readable & (F.col("text") == F.col("_tagged_text"))
+    listed = F.coalesce("entities", F.array().cast(ENTITIES))
     return (
         tweets.drop("entities")
         .join(found.hint("merge"), is_same, how="left")
-        .withColumn("entities", F.coalesce("entities", F.array().cast(ENTITIES)))
+        .withColumn("entities", F.when(F.col("text").isNotNull(), listed))
         .drop("_tagged_text")
     )
 
@@ -64,17 +94,15 @@ def _in_parts(
     if len(left) < len(parts):
         console.print(f"{len(parts) - len(left)} of {len(parts)} parts are tagged already.")
     for name in left:
-        stored(tag(spark.read.parquet((waiting / name).pattern)), found / name)
+        write_parquet(tag(spark.read.parquet((waiting / name).pattern)), found / name)
         (found / name / _FINISHED).write(b"")
     return spark.read.parquet(found.pattern).drop("part") if parts else tag(texts)
 
 
 def _tag(texts: DataFrame, pipeline: PipelineModel) -> DataFrame:
-    cut = select_computed(texts, passages, "text", passages=ArrayType(StringType()))
-    # Texts with no words have no passage, and so never reach the model, which they would upset.
-    rows = cut.select(
-        F.col("text").alias("_whole"), F.posexplode("passages").alias("passage", "text")
-    )
+    cut = select_computed(texts, chunks, "text", chunks=ArrayType(StringType()))
+    # Texts with no words have no chunk, and so never reach the model, which they would upset.
+    rows = cut.select(F.col("text").alias("_whole"), F.posexplode("chunks").alias("chunk", "text"))
     annotated = pipeline.transform(rows)
     tags = F.transform(
         _tag_column(annotated),
@@ -82,7 +110,7 @@ def _tag(texts: DataFrame, pipeline: PipelineModel) -> DataFrame:
             tag["begin"].alias("begin"), tag["end"].alias("end"), tag["result"].alias("tag")
         ),
     )
-    entry = F.struct("passage", F.filter(tags, lambda tag: tag["tag"] != "O").alias("tags"))
+    entry = F.struct("chunk", F.filter(tags, lambda tag: tag["tag"] != "O").alias("tags"))
     return annotated.groupBy(F.col("_whole").alias("text")).agg(
         F.collect_list(entry).alias("tagged")
     )

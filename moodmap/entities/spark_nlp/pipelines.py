@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from py4j.protocol import Py4JError
-from pyspark.errors.exceptions.captured import CapturedException
+from pyspark.errors import PySparkException
 from pyspark.ml import PipelineModel
 from pyspark.sql import SparkSession
 
@@ -21,7 +21,7 @@ from moodmap.resources import cache_folder, require
 from moodmap.spark.jars import SPARK_NLP, SPARK_NLP_FOR_ONNX, require_jars
 from moodmap.spark.session import is_local
 from moodmap.storage.fingerprints import digest
-from moodmap.storage.paths import Location, copy_folder, has_scheme, locate
+from moodmap.storage.paths import Location, copy_path, has_scheme, locate
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
 _CONVERSION = 1  # raise it when a conversion's result changes, so that caches are rebuilt
@@ -61,7 +61,7 @@ class Pipeline:
             return _load_saved(spark, self.saved)
         # Executors read a pipeline's metadata, and cannot see the driver's disk.
         (shared / "pipeline").delete()
-        copy_folder(self.saved, shared / "pipeline")
+        copy_path(self.saved, shared / "pipeline")
         return _load_saved(spark, shared / "pipeline")
 
 
@@ -98,7 +98,7 @@ def _download_pretrained(spark: SparkSession, name: str) -> PipelineModel:
     try:
         with redirect_stdout(console.file):
             return PretrainedPipeline(name).model
-    except (Py4JError, CapturedException, AttributeError, TypeError) as error:
+    except (Py4JError, PySparkException, AttributeError, TypeError) as error:
         raise ModelError(
             f"{name} is no folder, and Spark NLP could not download a pipeline of that name. "
             "Check the name and the network, or give a Hugging Face model as owner/name."
@@ -113,7 +113,7 @@ def _converted(spark: SparkSession, model: Location, id: str) -> Location:
         require("torch", f"Converting {name} for Spark NLP")
         with tempfile.TemporaryDirectory(dir=saved.parent) as scratch:
             if has_scheme(name):
-                copy_folder(model, locate(name := f"{scratch}/model"))
+                copy_path(model, locate(name := f"{scratch}/model"))
             _convert(spark, name, scratch)
             with suppress(OSError):  # another run may have finished first
                 Path(scratch, "pipeline").rename(saved)

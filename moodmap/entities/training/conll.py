@@ -70,7 +70,7 @@ def _aligned(tweets: list[_Tweet], path: str) -> pl.DataFrame:
     bits_of["O"] = _bits("O", *(tag for tag in TAGS if tag[2:] not in used))
 
     words = words_of(split(pa.array(tokens)))
-    sizes = words.forms.lengths
+    sizes = words.norms.lengths
     of_token = np.repeat(np.arange(len(tokens)), sizes)
     first = np.array([bits_of[tag] for tag in tags])
     later = np.array([bits_of[tag.replace("B-", "I-")] for tag in tags])
@@ -80,7 +80,7 @@ def _aligned(tweets: list[_Tweet], path: str) -> pl.DataFrame:
     is_vague = seams > np.array([tag != "O" for tag in tags])
     allowed[is_vague[of_token] | np.isin(words.kinds, [HANDLE, NOISE])] = anything
 
-    ends = words.forms.offsets[np.cumsum([len(tweet) for tweet in tweets])]
+    ends = words.norms.offsets[np.cumsum([len(tweet) for tweet in tweets])]
     return pl.DataFrame(
         {
             "text": [" ".join(token for token, _ in tweet) for tweet in tweets],

@@ -16,5 +16,5 @@ def with_copy_keys(tweets: pl.DataFrame) -> pl.DataFrame:
 def hold_out(gold: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the tweets to train on, and those to validate on."""
     gold = with_copy_keys(gold)
-    is_held = slots_of(hash_words(gold["family"])) % _HELD_OUT_ONE_IN == 1
+    is_held = slots_of(hash_words(gold["prefix_group"])) % _HELD_OUT_ONE_IN == 1
     return gold.filter(~is_held), gold.filter(is_held)

@@ -21,10 +21,13 @@ class Scorer:
         firsts = np.eye(self._allowed.shape[1])[self._allowed.argmax(axis=1)]
         self._expected = _listed(decode(self.words, np.arange(len(firsts)), firsts))
 
-    def tuned(self, positions: np.ndarray, chances: np.ndarray) -> tuple[float, dict[str, float]]:
+    def tuned(
+        self, positions: np.ndarray, probabilities: np.ndarray
+    ) -> tuple[float, dict[str, float]]:
         """Choose how sure of a name to be. F1 is flat near its best, so recall breaks the tie."""
         tried = {
-            least: self(decode(self.words, positions, chances, least)) for least in _LEAST_CHANCES
+            least: self(decode(self.words, positions, probabilities, least))
+            for least in _LEAST_CHANCES
         }
         best = max(scores["f1"] for scores in tried.values())
         return next(each for each in tried.items() if each[1]["f1"] >= best - _NOISE)

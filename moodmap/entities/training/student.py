@@ -8,11 +8,11 @@ from torch import nn
 from torch.nn import functional
 
 from moodmap.console import track
-from moodmap.entities.training.tagged_tweets import Batch, Lessons
+from moodmap.entities.training.tagged_tweets import Batch, TaggedTweets
 from moodmap.entities.training.word_vectors import WordVectors
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.tagger import GATE_LOGIT, TOPIC_WIDTH, Tagger
-from moodmap_udfs.entities.windows import SHAPES, SUBWORDS, WINDOW, Sheet, subwords
+from moodmap_udfs.entities.windows import SHAPES, SUBWORDS, WINDOW, WindowBatch, subwords
 from moodmap_udfs.features.blocks import row_table
 from moodmap_udfs.hashing import hash_words
 
@@ -23,13 +23,13 @@ _RATE, _TABLE_RATE = 6e-3, 0.06
 _DROPOUT = 0.1
 
 
-def distil(lessons: Lessons, pretrained: WordVectors, *, epochs: int, seed: int) -> Tagger:
+def distil(tagged: TaggedTweets, pretrained: WordVectors, *, epochs: int, seed: int) -> Tagger:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    student = Student(lessons, pretrained)
+    student = Student(tagged, pretrained)
     batches: list[np.ndarray] = []
     while epochs > 0 or len(batches) < _LEAST_STEPS:
-        batches += lessons.epoch(_BATCH, random)
+        batches += tagged.epoch(_BATCH, random)
         epochs -= 1
     # Adagrad moves only the rows that a batch uses, and a rare word's as far as a common one's.
     tables = [student.own.weight, student.pairs.weight]
@@ -40,7 +40,7 @@ def distil(lessons: Lessons, pretrained: WordVectors, *, epochs: int, seed: int)
     }
     torch.sparse.check_sparse_tensor_invariants.disable()  # the default, but it warns unless chosen
     for step, tweets in enumerate(track(batches, "Distilling")):
-        student.loss(lessons.batch(tweets, random), random).backward()
+        student.loss(tagged.batch(tweets, random), random).backward()
         pace = min((step + 1) / 50, 1, 1.5 * (1 - step / len(batches)))
         for optimiser, rate in optimisers.items():
             optimiser.param_groups[0]["lr"] = rate * pace
@@ -55,18 +55,18 @@ class Student(nn.Module):
     The sum is stored, so a name that no tweet used still starts from its pretrained meaning.
     """
 
-    def __init__(self, lessons: Lessons, pretrained: WordVectors) -> None:
+    def __init__(self, tagged: TaggedTweets, pretrained: WordVectors) -> None:
         super().__init__()
-        forms = lessons.forms
-        self.hashes, self.subwords_of = hash_words(forms.words), subwords(forms.words)
-        self.known = _known_words(lessons, pretrained)
+        norms = tagged.norms
+        self.hashes, self.subwords_of = hash_words(norms.words), subwords(norms.words)
+        self.known = _known_words(tagged, pretrained)
         self.meanings = torch.tensor(pretrained.of(self.known))
         numbered = dict(zip(self.known, range(len(self.known)), strict=True))
-        self.row_of_form = forms.words.replace_strict(numbered, default=-1).to_numpy()
+        self.row_of_form = norms.words.replace_strict(numbered, default=-1).to_numpy()
         # Hiding a word, the more often the rarer it is, teaches what to make of unknown ones.
-        uses = np.bincount(forms.ids, minlength=len(forms.words))
+        uses = np.bincount(norms.ids, minlength=len(norms.words))
         self.hidden_share = 0.4 / np.sqrt(np.maximum(uses, 1)) + 0.01
-        self.pair_slots = _known_pairs(lessons, self.hashes)
+        self.pair_slots = _known_pairs(tagged, self.hashes)
         self.pair_rows = row_table(self.pair_slots)
 
         self.own = nn.Embedding(len(self.known), _WORD, sparse=True)
@@ -84,23 +84,26 @@ class Student(nn.Module):
         self.output = nn.Linear(_SECOND, len(TAGS))
 
     def loss(self, batch: Batch, random: np.random.Generator) -> torch.Tensor:
-        sheet, chances = batch.sheet, torch.tensor(batch.chances)
-        is_hidden = random.random(len(batch.form_ids)) < self.hidden_share[batch.form_ids]
-        rows = np.where(is_hidden, -1, self.row_of_form[batch.form_ids])
+        window_batch, probabilities = batch.window_batch, torch.tensor(batch.probabilities)
+        is_hidden = random.random(len(batch.norm_ids)) < self.hidden_share[batch.norm_ids]
+        rows = np.where(is_hidden, -1, self.row_of_form[batch.norm_ids])
         vectors = functional.pad(
-            self._vectors(rows, self.subwords_of[batch.form_ids]), (0, 0, 0, 1)
+            self._vectors(rows, self.subwords_of[batch.norm_ids]), (0, 0, 0, 1)
         )
 
-        by_cell = _rows(vectors @ self.word_gate.T, sheet.ids) + _rows(
-            3 * self.shape_gate.T, sheet.shapes
+        by_cell = _rows(vectors @ self.word_gate.T, window_batch.ids) + _rows(
+            3 * self.shape_gate.T, window_batch.shapes
         )
-        gate = _rows(by_cell[:-2, 0] + by_cell[1:-1, 1] + by_cell[2:, 2], sheet.cells - 1)
+        gate = _rows(by_cell[:-2, 0] + by_cell[1:-1, 1] + by_cell[2:, 2], window_batch.cells - 1)
         missed = functional.binary_cross_entropy_with_logits(
-            gate, 1 - chances[:, OUTSIDE], torch.tensor(sheet.may_be_name).float(), reduction="sum"
+            gate,
+            1 - probabilities[:, OUTSIDE],
+            torch.tensor(window_batch.may_be_name).float(),
+            reduction="sum",
         )
-        positions = np.flatnonzero((gate.detach().numpy() > GATE_LOGIT) & sheet.may_be_name)
+        positions = np.flatnonzero((gate.detach().numpy() > GATE_LOGIT) & window_batch.may_be_name)
         logits = self._logits(batch, vectors, positions, random)
-        wrong = functional.cross_entropy(logits, chances[positions], reduction="sum")
+        wrong = functional.cross_entropy(logits, probabilities[positions], reduction="sum")
         return (wrong + 0.5 * missed) / _BATCH
 
     @torch.no_grad()
@@ -148,18 +151,18 @@ class Student(nn.Module):
         positions: np.ndarray,
         random: np.random.Generator,
     ) -> torch.Tensor:
-        sheet = batch.sheet
-        cells, means = sheet.cells[positions], sheet.means()
+        window_batch = batch.window_batch
+        cells, means = window_batch.cells[positions], window_batch.means()
         windows = cells[:, None] + WINDOW
-        pairs = self.pair_rows[sheet.pair_slots(self.hashes[batch.form_ids], cells)]
+        pairs = self.pair_rows[window_batch.pair_slots(self.hashes[batch.norm_ids], cells)]
         # A pair is listed for having been in a name, so the network must not rest on that alone.
         pairs *= random.random(pairs.shape) > 0.3
         topics = torch.tensor(means.toarray()) @ vectors[:-1, :TOPIC_WIDTH]
         inputs = [
-            _rows(vectors, sheet.ids[windows]),
-            _rows(self.shapes.weight, sheet.shapes[windows]),
+            _rows(vectors, window_batch.ids[windows]),
+            _rows(self.shapes.weight, window_batch.shapes[windows]),
             self.pairs(torch.tensor(pairs)),
-            _rows(topics, sheet.forms.tweet_at(positions)),
+            _rows(topics, window_batch.norms.tweet_at(positions)),
         ]
         flat = torch.cat([each.flatten(1) for each in inputs], dim=1)
         kept = (random.random(flat.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
@@ -175,19 +178,21 @@ def _rows(table: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
     return chosen.reshape(*rows.shape, *table.shape[1:])
 
 
-def _known_words(lessons: Lessons, pretrained: WordVectors) -> pl.Series:
-    forms = lessons.forms
-    uses = np.bincount(forms.ids, weights=1 + lessons.is_name, minlength=len(forms.words))
-    used = forms.words.gather(np.argsort(-uses, kind="stable")[: np.count_nonzero(uses > 1)])
+def _known_words(tagged: TaggedTweets, pretrained: WordVectors) -> pl.Series:
+    norms = tagged.norms
+    uses = np.bincount(norms.ids, weights=1 + tagged.is_name, minlength=len(norms.words))
+    used = norms.words.gather(np.argsort(-uses, kind="stable")[: np.count_nonzero(uses > 1)])
     return pl.concat([pretrained.whole_words(), used]).unique(maintain_order=True).head(_MOST_WORDS)
 
 
-def _known_pairs(lessons: Lessons, hashes: np.ndarray) -> np.ndarray:
+def _known_pairs(tagged: TaggedTweets, hashes: np.ndarray) -> np.ndarray:
     """The commonest pairs of words with one that is sometimes in a name."""
-    forms = lessons.forms
-    sheet = Sheet.of_parts(forms, lessons.cases, lessons.tag_places, lessons.kinds)
-    uses, named = (np.bincount(forms.ids, weights) for weights in (None, lessons.is_name))
-    is_telling = lessons.is_name | (named > 0.02 * uses)[forms.ids]
-    slots, uses = np.unique(sheet.pair_slots(hashes, sheet.cells[is_telling]), return_counts=True)
+    norms = tagged.norms
+    window_batch = WindowBatch.of_parts(norms, tagged.cases, tagged.tag_places, tagged.kinds)
+    uses, named = (np.bincount(norms.ids, weights) for weights in (None, tagged.is_name))
+    is_telling = tagged.is_name | (named > 0.02 * uses)[norms.ids]
+    slots, uses = np.unique(
+        window_batch.pair_slots(hashes, window_batch.cells[is_telling]), return_counts=True
+    )
     commonest = np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses > 2), _MOST_PAIRS)]
     return np.sort(slots[commonest]).astype(np.int32)

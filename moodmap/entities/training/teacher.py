@@ -11,7 +11,7 @@ import torch
 import transformers
 
 from moodmap.entities.training.conll import allowed_tags
-from moodmap.ml.recipe import EncoderOptions
+from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.neural.fine_tuning import fit
 from moodmap.neural.hugging_face import export_int8, load_pretrained, pieces_of_words
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
@@ -36,22 +36,22 @@ def tune_teacher(gold: pl.DataFrame, options: EncoderOptions, seed: int, out: Pa
         label2id={tag: number for number, tag in enumerate(TAGS)},
         ignore_mismatched_sizes=True,
     )
-    lessons = pl.concat([gold] * options.epochs)  # each copy is cased afresh
-    words = words_of(split(lessons["text"].to_arrow()))
-    casing = np.random.default_rng(seed).random(len(lessons))
+    tagged = pl.concat([gold] * options.epochs)  # each copy is cased afresh
+    words = words_of(split(tagged["text"].to_arrow()))
+    casing = np.random.default_rng(seed).random(len(tagged))
     pieces, first_pieces = _pieces(tokenizer, words, casing)
-    allowed = allowed_tags(lessons)
+    allowed = allowed_tags(tagged)
     is_telling = (first_pieces != _NO_PIECE) & ~allowed.all(axis=1)
     # The loss of an average batch is then the mean over its words.
-    scale = len(lessons) / is_telling.sum() / options.batch_size
+    scale = len(tagged) / is_telling.sum() / options.batch_size
 
     def loss(logits: torch.Tensor, tweets: np.ndarray) -> torch.Tensor:
-        positions = words.forms.positions_in(tweets)
-        rows = np.repeat(np.arange(len(tweets)), words.forms.lengths[tweets])
+        positions = words.norms.positions_in(tweets)
+        rows = np.repeat(np.arange(len(tweets)), words.norms.lengths[tweets])
         rows, positions = rows[is_telling[positions]], positions[is_telling[positions]]
         return surprise(logits[rows, first_pieces[positions]], allowed[positions]).sum() * scale
 
-    fit(tokenizer, model, pieces, loss, options=options.changed({"epochs": 1}), seed=seed)
+    fit(tokenizer, model, pieces, loss, options=options.model_copy(update={"epochs": 1}), seed=seed)
     model.save_pretrained(out)
     tokenizer.save_pretrained(out)
 
@@ -71,21 +71,21 @@ class Teacher:
         options.intra_op_num_threads = 1  # a batch a core is faster than all cores on one
         self._session = onnxruntime.InferenceSession(graph, options)
 
-    def chances(self, words: Words) -> np.ndarray:
-        """Return the chance of each tag at each word. A word that is not read is outside."""
+    def probabilities(self, words: Words) -> np.ndarray:
+        """Return the probability of each tag at each word. A word that is not read is outside."""
         pieces, first_pieces = _pieces(self._tokenizer, words)
-        chances = np.zeros((len(first_pieces), len(TAGS)), np.float32)
-        chances[:, OUTSIDE] = 1
+        probabilities = np.zeros((len(first_pieces), len(TAGS)), np.float32)
+        probabilities[:, OUTSIDE] = 1
 
         def tag(tweets: np.ndarray) -> None:
             ids = np.array([pieces[tweet] for tweet in tweets])
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
             [logits] = self._session.run(None, feed)
-            positions = words.forms.positions_in(tweets)
-            rows = np.repeat(np.arange(len(tweets)), words.forms.lengths[tweets])
+            positions = words.norms.positions_in(tweets)
+            rows = np.repeat(np.arange(len(tweets)), words.norms.lengths[tweets])
             is_read = first_pieces[positions] != _NO_PIECE
             read = positions[is_read]
-            chances[read] = softmax(logits[rows[is_read], first_pieces[read]])
+            probabilities[read] = softmax(logits[rows[is_read], first_pieces[read]])
 
         lengths = np.array([len(tweet) for tweet in pieces])
         batches = [
@@ -97,7 +97,7 @@ class Teacher:
         ]
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             list(pool.map(tag, batches))
-        return chances
+        return probabilities
 
 
 def _load(name: str, **settings: object) -> tuple[Any, Any]:
@@ -110,25 +110,25 @@ def _pieces(
     """Return each tweet's word pieces, and the place in them of each word's first piece."""
     word, kind = pl.col("word"), pl.col("kind")
     positions = np.arange(len(words.kinds))
-    is_mute = (words.kinds == HANDLE) | ((words.kinds == NOISE) & ~words.is_form(positions, "rt"))
+    is_mute = (words.kinds == HANDLE) | ((words.kinds == NOISE) & ~words.is_norm(positions, "rt"))
     table = pl.DataFrame(
         {
             "word": words.written.words.gather(words.written.ids),
-            "form": words.forms.words.gather(words.forms.ids),
+            "form": words.norms.words.gather(words.norms.ids),
             "kind": words.kinds,
-            "casing": _AS_WRITTEN if casing is None else np.repeat(casing, words.forms.lengths),
+            "casing": _AS_WRITTEN if casing is None else np.repeat(casing, words.norms.lengths),
         }
     )
     # Every piece costs time, and handles, links and emoji would take many.
     shown = table.select(
         pl.when(kind == HANDLE)
         .then(pl.lit("@"))
-        .when(pl.col("form") == LINK)
+        .when(pl.col("norm") == LINK)
         .then(pl.lit("http"))
-        .when((kind != LETTERS) & pl.col("form").str.contains("^[^ -~“”‘–—£€]"))
+        .when((kind != LETTERS) & pl.col("norm").str.contains("^[^ -~“”‘–—£€]"))
         .then(pl.lit("*"))
-        .when((kind != LETTERS) & (pl.col("form") != "rt"))
-        .then(pl.col("form"))
+        .when((kind != LETTERS) & (pl.col("norm") != "rt"))
+        .then(pl.col("norm"))
         .when(pl.col("casing") < _LOWERED)
         .then(word.str.to_lowercase())
         .when(pl.col("casing") > 1 - _SHOUTED)
@@ -144,7 +144,7 @@ def _pieces(
     tweets: list[list[int]] = []
     first_pieces = np.full(len(shown), _NO_PIECE)
     listed, starts_tag = shown.to_list(), (words.tag_places == TAG_START).tolist()
-    for start, end in zip(words.forms.offsets[:-1], words.forms.offsets[1:], strict=True):
+    for start, end in zip(words.norms.offsets[:-1], words.norms.offsets[1:], strict=True):
         pieces = [tokenizer.cls_token_id]
         for position in start + np.flatnonzero(~is_repeat[start:end]):
             of_word = pieces_of[listed[position]]

@@ -13,24 +13,28 @@ from moodmap.entities.training.conll import allowed_tags
 from moodmap.entities.training.folds import hold_out, with_copy_keys
 from moodmap.entities.training.scores import Scorer
 from moodmap.entities.training.student import distil
-from moodmap.entities.training.tagged_tweets import Lessons, pack_chances, unpack_chances
+from moodmap.entities.training.tagged_tweets import (
+    TaggedTweets,
+    pack_probabilities,
+    unpack_probabilities,
+)
 from moodmap.entities.training.teacher import Teacher, tune_teacher
 from moodmap.entities.training.word_vectors import WordVectors
 from moodmap.errors import InputError
-from moodmap.ml.recipe import EncoderOptions
+from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.options import TaggerOptions
-from moodmap.storage.transaction import to_json
+from moodmap.storage.paths import to_json
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.tagger import Tagger
 from moodmap_udfs.entities.words import words_of
-from moodmap_udfs.runtime.batches import digest_of
+from moodmap_udfs.runtime.model_files import digest_of
 from moodmap_udfs.text.tokens import split
 
 _TWEETS_A_PART = 4000
 # The teacher's first round is drawn at random; each later one is what the student most doubts.
 _ROUNDS = (0.25, 0.6, 1)
 _GOLD_TIMES, _SURE_TIMES = 4, 0.4  # how often an epoch shows such a tweet
-_TAGGED = {"text": pl.String, "chances": pl.Binary}
+_TAGGED = {"text": pl.String, "probabilities": pl.Binary}
 
 
 @dataclass
@@ -68,18 +72,18 @@ class TaggerTrainer:
     def train(self, texts: pl.Series) -> Tagger:
         """Learn from the gold tweets, and from the teacher's tags of untagged `texts`."""
         pool = with_copy_keys(texts.to_frame("text")).unique(
-            "wording", keep="first", maintain_order=True
+            "dedup_key", keep="first", maintain_order=True
         )
-        pool = pool.join(self.gold_families, on="family", how="anti", maintain_order="left")
+        pool = pool.join(self.gold_groups, on="prefix_group", how="anti", maintain_order="left")
         pool = pool.sample(fraction=1, shuffle=True, seed=self.options.seed)
-        lessons = [self._gold_lessons().with_columns(times=pl.lit(float(_GOLD_TIMES)))]
-        taught = self._teach_in_rounds(pool, lessons[0])
-        lessons.append(taught.with_columns(times=1.0))
+        tagged = [self._gold_tweets().with_columns(times=pl.lit(float(_GOLD_TIMES)))]
+        taught = self._teach_in_rounds(pool, tagged[0])
+        tagged.append(taught.with_columns(times=1.0))
         rest = pool.join(taught, on="text", how="anti", maintain_order="left")
         if len(rest):
-            sure = _tagged_by(self._distil(lessons, epochs=2), rest)
-            lessons.append(sure.select(*_TAGGED, times=_SURE_TIMES))
-        tagger = self._distil(lessons, self.options.epochs)
+            sure = _tagged_by(self._distil(tagged, epochs=2), rest)
+            tagged.append(sure.select(*_TAGGED, times=_SURE_TIMES))
+        tagger = self._distil(tagged, self.options.epochs)
         tweets = {
             "gold": len(self.training),
             "tagged_by_teacher": len(taught),
@@ -100,8 +104,8 @@ class TaggerTrainer:
         return folder
 
     @property
-    def gold_families(self) -> pl.DataFrame:
-        return pl.concat([self.training, self.validation]).select("family")
+    def gold_groups(self) -> pl.DataFrame:
+        return pl.concat([self.training, self.validation]).select("prefix_group")
 
     def _teach_in_rounds(self, pool: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
         for share in _ROUNDS:
@@ -112,21 +116,23 @@ class TaggerTrainer:
                 student = self._distil([gold, taught.with_columns(times=1.0)], epochs=2)
                 # Tweets that begin alike would all be doubted, and teach the same.
                 doubt = pl.col("doubt") / pl.col("doubt").rank("ordinal", descending=True).over(
-                    "family"
+                    "prefix_group"
                 )
                 rest = _tagged_by(student, rest).sort(doubt, descending=True, maintain_order=True)
             self._taught(rest.head(max(wanted, 0)))
         return self._stored().join(pool, on="text", how="semi", maintain_order="left")
 
-    def _gold_lessons(self) -> pl.DataFrame:
+    def _gold_tweets(self) -> pl.DataFrame:
         """Where a file leaves a tag open, the teacher decides."""
-        chances = (unpack_chances(self._taught(self.training)) + 0.1) * allowed_tags(self.training)
-        chances /= chances.sum(axis=1, keepdims=True)
-        forms = words_of(split(self.training["text"].to_arrow())).forms
-        return self.training.select("text", chances=pack_chances(chances, forms))
+        probabilities = (unpack_probabilities(self._taught(self.training)) + 0.1) * allowed_tags(
+            self.training
+        )
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        norms = words_of(split(self.training["text"].to_arrow())).norms
+        return self.training.select("text", probabilities=pack_probabilities(probabilities, norms))
 
     def _taught(self, tweets: pl.DataFrame) -> pl.Series:
-        """Return the teacher's packed chances, asking it only for those not stored yet."""
+        """Return the teacher's packed probabilities, asking it only for those not stored yet."""
         texts = tweets.select("text")
         new = texts.unique(maintain_order=True).join(
             self._stored(), on="text", how="anti", maintain_order="left"
@@ -135,26 +141,32 @@ class TaggerTrainer:
         for part in track(parts, f"The teacher tags {len(new):,} tweets"):
             words = words_of(split(part["text"].to_arrow()))
             tagged = part.with_columns(
-                chances=pack_chances(self._teacher.chances(words), words.forms)
+                probabilities=pack_probabilities(self._teacher.probabilities(words), words.norms)
             )
             name = self.folder / f"tags-{len(list(self.folder.glob('tags-*.parquet'))):05}"
             tagged.write_parquet(name)
             name.rename(name.with_suffix(".parquet"))
-        return texts.join(self._stored(), on="text", how="left", maintain_order="left")["chances"]
+        return texts.join(self._stored(), on="text", how="left", maintain_order="left")[
+            "probabilities"
+        ]
 
     def _stored(self) -> pl.DataFrame:
-        parts = map(pl.read_parquet, sorted(self.folder.glob("tags-*.parquet")))
+        files = sorted(self.folder.glob("tags-*.parquet"))
+        # Versions up to 0.2 stored the column under another name.
+        parts = (
+            pl.read_parquet(f).rename({"chances": "probabilities"}, strict=False) for f in files
+        )
         return pl.concat([pl.DataFrame(schema=_TAGGED), *parts])
 
-    def _distil(self, lessons: list[pl.DataFrame], epochs: int) -> Tagger:
+    def _distil(self, tagged: list[pl.DataFrame], epochs: int) -> Tagger:
         return distil(
-            Lessons(pl.concat(lessons)), self._pretrained, epochs=epochs, seed=self.options.seed
+            TaggedTweets(pl.concat(tagged)), self._pretrained, epochs=epochs, seed=self.options.seed
         )
 
     def _validated(self, tagger: Tagger, tweets: dict[str, int]) -> Tagger:
         scorer = Scorer(self.validation)
-        least, scores = scorer.tuned(*tagger.chances(scorer.words))
-        taught = unpack_chances(self._taught(self.validation)) / 255
+        least, scores = scorer.tuned(*tagger.probabilities(scorer.words))
+        taught = unpack_probabilities(self._taught(self.validation)) / 255
         metrics = {
             "tagger": scores,
             "teacher": scorer.tuned(np.arange(len(taught)), taught)[1],
@@ -169,18 +181,19 @@ class TaggerTrainer:
 
 
 def _tagged_by(student: Tagger, tweets: pl.DataFrame) -> pl.DataFrame:
-    """Add the student's packed `chances`, and its `doubt` for the cost of asking the teacher."""
+    """Add the student's packed `probabilities`, and its `doubt` for each word of text."""
     parts = []
     for part in tweets.iter_slices(50_000):
         words = words_of(split(part["text"].to_arrow()))
-        positions, found = student.chances(words)
-        chances = np.zeros((len(words.kinds), len(TAGS)), np.float32)
-        chances[:, OUTSIDE] = 1
-        chances[positions] = found
-        doubts = np.bincount(words.forms.tweet_at(positions), 1 - found.max(axis=1), len(part))
+        positions, found = student.probabilities(words)
+        probabilities = np.zeros((len(words.kinds), len(TAGS)), np.float32)
+        probabilities[:, OUTSIDE] = 1
+        probabilities[positions] = found
+        doubts = np.bincount(words.norms.tweet_at(positions), 1 - found.max(axis=1), len(part))
         parts.append(
             part.with_columns(
-                chances=pack_chances(chances, words.forms), doubt=doubts / (words.forms.lengths + 8)
+                probabilities=pack_probabilities(probabilities, words.norms),
+                doubt=doubts / (words.norms.lengths + 8),
             )
         )
     return pl.concat(parts)

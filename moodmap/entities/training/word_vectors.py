@@ -37,9 +37,9 @@ class WordVectors:
         }
         return pl.Series(sorted(words), dtype=pl.String)
 
-    def of(self, forms: pl.Series) -> np.ndarray:
-        """A row a form: its pieces' mean when capitalised, and the cases that keep it whole."""
-        casings = [forms.str.to_titlecase(), forms, forms.str.to_uppercase()]
+    def of(self, norms: pl.Series) -> np.ndarray:
+        """A row a norm: its pieces' mean when capitalised, and the cases that keep it whole."""
+        casings = [norms.str.to_titlecase(), norms, norms.str.to_uppercase()]
         columns = []
         for tokenizer, vectors in self._sources:
             cuts = [pieces_of_words(tokenizer, cased) for cased in casings]
@@ -47,7 +47,7 @@ class WordVectors:
             weights = np.repeat(1 / np.maximum(sizes[0], 1).astype(np.float32), sizes[0])
             pieces = [piece for of_form in cuts[0] for piece in of_form]
             means = sparse.csr_array(
-                (weights, pieces, np.append(0, sizes[0].cumsum())), (len(forms), len(vectors))
+                (weights, pieces, np.append(0, sizes[0].cumsum())), (len(norms), len(vectors))
             )
             columns += [means @ vectors, 3.0 * (sizes.T == 1)]
         return np.hstack(columns, dtype=np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import PositiveInt
 from pyspark.ml.classification import MultilayerPerceptronClassifier
 
-from moodmap.ml.lessons import Fitted, Lesson
+from moodmap.ml.lessons import Fitted, Lesson, loss_curve
 from moodmap_udfs.scorers.perceptron import Perceptron
 
 TITLE = "Neural network"
@@ -17,7 +17,7 @@ _HIDDEN = (64, 32)
 
 def fit(lesson: Lesson, setting: int) -> Fitted:
     table = lesson.table(is_narrow=True)
-    layers = [table.width, *_HIDDEN, len(lesson.course.labels)]
+    layers = [table.width, *_HIDDEN, len(lesson.training_set.labels)]
     estimator = MultilayerPerceptronClassifier(layers=layers, maxIter=setting)
     fitted = estimator.setSeed(lesson.recipe.seed).fit(table.rows)
     rest, arrays = fitted.weights.toArray().astype(np.float32), {}
@@ -26,5 +26,4 @@ def fit(lesson: Lesson, setting: int) -> Fitted:
             rest, [inputs * outputs, (inputs + 1) * outputs]
         )
         arrays[f"weights_{number}"] = weights.reshape(inputs, outputs)
-    curves = table.curves | {"training_loss": fitted.summary().objectiveHistory}
-    return Fitted(Perceptron(table.space, arrays), fitted, curves)
+    return Fitted(Perceptron(table.vectoriser, arrays), table.curves | loss_curve(fitted))

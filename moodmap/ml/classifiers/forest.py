@@ -1,14 +1,13 @@
 """A random forest. The setting is the number of trees."""
 
-import json
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 from pyspark.ml.classification import RandomForestClassifier
 
 from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.spark.session import jvm
+from moodmap.spark.internals import tree_nodes
 from moodmap_udfs.scorers.forest import Forest
 
 TITLE = "Random forest"
@@ -26,23 +25,7 @@ def fit(lesson: Lesson, setting: int) -> Fitted:
         weightCol="weight",
         seed=lesson.recipe.seed,
     ).fit(table.rows)
-    return Fitted(Forest(table.space, _arrays(_trees(fitted))), fitted, table.curves)
-
-
-def _trees(fitted: Any) -> list[list[dict]]:
-    """PySpark shows a tree only as text, without its leaves' counts. These are what it saves."""
-    java = jvm()
-    saved = getattr(java.org.apache.spark.ml.tree, "DecisionTreeModelReadWrite$NodeData$")
-    jackson = java.com.fasterxml.jackson
-    writer = jackson.databind.ObjectMapper()
-    notes = jackson.annotation
-    writer.setVisibility(notes.PropertyAccessor.GETTER, notes.JsonAutoDetect.Visibility.NONE)
-    writer.setVisibility(notes.PropertyAccessor.FIELD, notes.JsonAutoDetect.Visibility.ANY)
-    as_list = java.scala.collection.JavaConverters.seqAsJavaList
-    built = (
-        getattr(saved, "MODULE$").build(tree.rootNode(), 0) for tree in fitted._java_obj.trees()
-    )
-    return [json.loads(writer.writeValueAsString(as_list(nodes._1()))) for nodes in built]
+    return Fitted(Forest(table.vectoriser, _arrays(tree_nodes(fitted))), table.curves)
 
 
 def _arrays(trees: list[list[dict]]) -> dict[str, np.ndarray]:

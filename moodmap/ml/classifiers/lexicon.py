@@ -3,8 +3,7 @@
 from pydantic import PositiveFloat
 
 from moodmap.errors import InputError
-from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.sides import require_sides
+from moodmap.ml.lessons import Fitted, Lesson, require_polarities
 from moodmap_udfs.scorers.lexicon import LexiconScorer
 
 TITLE = "Lexicon"
@@ -12,7 +11,7 @@ Setting = PositiveFloat
 
 
 def fit(lesson: Lesson, setting: float) -> Fitted:
-    features = lesson.course.featuriser.features
+    features = lesson.training_set.featuriser.features
     if not features.get("lexicon"):
         raise InputError("This recipe scores by a lexicon. Give one with --lexicon.")
-    return Fitted(LexiconScorer(features, require_sides(lesson.course.labels), setting))
+    return Fitted(LexiconScorer(features, require_polarities(lesson.training_set.labels), setting))

@@ -7,15 +7,14 @@ import numpy as np
 
 from moodmap.errors import InputError
 from moodmap.ml.evaluation.metrics import macro_f1_of
-from moodmap.ml.lessons import Fitted, Lesson
-from moodmap.sides import require_sides
+from moodmap.ml.lessons import Fitted, Lesson, require_polarities
 from moodmap_udfs.scorers import Scorer
 from moodmap_udfs.scorers.merge import Merge
 
 TITLE = "Merge"
 Setting = Literal["paper", "fitted"]
 
-_HELD_BACK = 4  # one family in so many, to fit a table on
+_HELD_BACK = 4  # one prefix group in so many, to fit a table on
 
 
 def fit(lesson: Lesson, setting: Setting) -> Fitted:
@@ -35,7 +34,7 @@ def _members(lesson: Lesson) -> list[Fitted]:
 
 def _paper_table(lesson: Lesson) -> list[list[int]]:
     """Cao et al.: neutral if either says so, and otherwise what the second says."""
-    sides = require_sides(lesson.course.labels)
+    sides = require_polarities(lesson.training_set.labels)
     labels = range(len(sides))
     return [[second if sides[first] else first for second in labels] for first in labels]
 
@@ -44,10 +43,10 @@ def _fitted_table(lesson: Lesson) -> list[list[int]]:
     """Settle each disagreement in the way that gives the best macro-F1 on held-back tweets."""
     rest, held_back = lesson.divided(_HELD_BACK)
     scorers: list[Scorer] = [member.scorer for member in _members(rest)]
-    reading, truth = held_back.sample()
-    size = len(lesson.course.labels)
+    model_input, truth = held_back.sample()
+    size = len(lesson.training_set.labels)
     counts = np.zeros((size, size, size), int)
-    np.add.at(counts, (*(each.scores(reading).argmax(axis=1) for each in scorers), truth), 1)
+    np.add.at(counts, (*(each.scores(model_input).argmax(axis=1) for each in scorers), truth), 1)
     table = np.repeat(np.arange(size)[:, None], size, axis=1)
 
     def worth(cell: tuple[int, int], answer: int) -> float:

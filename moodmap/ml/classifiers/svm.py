@@ -22,7 +22,7 @@ def estimator(setting: float, rows: int, iterations: int) -> OneVsRest:
 def fit(lesson: Lesson, setting: float, table: Table | None = None) -> Fitted:
     table = table or lesson.table()
     each: Any = estimator(setting, table.size, lesson.recipe.iterations)
-    if len(lesson.course.labels) == 2:
+    if len(lesson.training_set.labels) == 2:
         # One label against the other is the same fit twice over.
         single = each.getClassifier().setWeightCol("weight").fit(table.rows)
         weights, bias = (

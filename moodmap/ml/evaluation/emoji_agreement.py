@@ -5,9 +5,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType
 
-from moodmap.spark.arrow import collected, select_computed
+from moodmap.spark.arrow import select_computed
+from moodmap.spark.internals import collect_polars
+from moodmap_udfs.emotions import QUADRANT_OF
 from moodmap_udfs.scorers.symbols import list_symbols
-from moodmap_udfs.text.emoticons import QUADRANT_OF, emotion_of
+from moodmap_udfs.text.emoticons import emotion_of
 
 _MOST_ROWS = 500_000  # more than there are emoji, for each of a hundred labels
 
@@ -18,18 +20,10 @@ def symbol_counts(tweets: DataFrame, *by: str) -> pl.DataFrame:
         tweets.select("text", *by), list_symbols, *by, symbols=ArrayType(StringType())
     )
     counted = lists.select(F.explode("symbols").alias("symbol"), *by).groupBy("symbol", *by).count()
-    rows = collected(counted.orderBy(F.desc("count"), "symbol", *by).limit(_MOST_ROWS))
+    rows = collect_polars(counted.orderBy(F.desc("count"), "symbol", *by).limit(_MOST_ROWS))
     emotions = pl.Series(map(emotion_of, rows["symbol"]), dtype=pl.String)
     quadrants = emotions.replace_strict(QUADRANT_OF, return_dtype=pl.String)
     return rows.select("symbol", *by, emotion=emotions, quadrant=quadrants, tweets="count")
-
-
-def top_symbols(tweets: DataFrame) -> pl.DataFrame:
-    """`covered` is the share of all uses that a symbol and those above it have."""
-    share = pl.col("tweets") / pl.sum("tweets")
-    return symbol_counts(tweets).with_columns(
-        share=share.round(4), covered=share.cum_sum().round(4)
-    )
 
 
 def agreement(examples: DataFrame, label_of: dict[str, int]) -> dict[str, object]:

@@ -7,23 +7,25 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from moodmap.errors import InputError
-from moodmap.ml.classification import emotion_pass
 from moodmap.ml.evaluation.emoji_agreement import agreement
 from moodmap.ml.evaluation.metrics import measure
-from moodmap.ml.labelling.dataset import TEST, make_examples
+from moodmap.ml.labelling.dataset import TEST, make_dataset
 from moodmap.ml.labelling.hashtag_dictionary import Hashtags, read_hashtags
 from moodmap.ml.model_folders import ModelSource, load_model
 from moodmap.options import LabelOptions, tuples_of
-from moodmap.spark.columns import looked_up
-from moodmap_udfs.model import NEUTRAL, Model
+from moodmap.spark.columns import looked_up, with_text_in
+from moodmap.spark.one_pass import one_pass
+from moodmap_udfs.emotions import NEUTRAL, POLARITY_NAMES, polarities_of, valence_of
+from moodmap_udfs.model import Model
 from moodmap_udfs.scorers.symbols import Symbols
 from moodmap_udfs.tokenisers import Tokeniser
 
-_SIDES = {"positive", "neutral", "negative"}
 
-
-def evaluate(tweets: DataFrame, model: ModelSource = None, **options: Any) -> dict[str, Any]:
+def evaluate(
+    tweets: DataFrame, model: ModelSource = None, *, text_column: str = "text", **options: Any
+) -> dict[str, Any]:
     """Return what `metrics.json` holds. The options are those of `moodmap evaluate`."""
+    tweets = with_text_in(tweets, text_column)
     loaded, labelling = load_model(model), LabelOptions(**tuples_of(options, "label"))
     require_whole_hashtags(loaded.tokeniser, labelling)
     scored, hashtags = loaded, Hashtags({}, [])
@@ -36,7 +38,7 @@ def evaluate(tweets: DataFrame, model: ModelSource = None, **options: Any) -> di
         scored = replace(
             loaded, label_tags={**loaded.label_tags, **hashtags.label_of}, deciding_tags=()
         )
-    examples = make_examples(tweets, labelling, hashtags, languages=tuple(loaded.languages), seed=0)
+    examples = make_dataset(tweets, labelling, hashtags, languages=tuple(loaded.languages), seed=0)
     rows = examples.rows.where(F.col("fold") == TEST) if examples.is_split else examples.rows
     metrics = score_examples(scored, rows, examples.labels)
     return metrics | {
@@ -60,14 +62,14 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
     Where those have no Neutral, a model that can say it is held to its likeliest quadrant.
     """
     wanted = [label.lower() for label in labels]
-    by_side = bool(model.quadrant_of) and set(wanted) <= _SIDES
-    answers = _answers(model, wanted, by_side)
+    polarities = polarities_of(labels) if model.quadrant_of else None
+    answers = _answers(model, wanted, polarities)
     if unknown := [label for label in labels if label.lower() not in answers.values()]:
         raise InputError(
             f"The model never answers {unknown[0]!r}; its labels are {', '.join(model.emotions)}. "
             "Choose or rename labels with --label, or train a model on them."
         )
-    if "neutral" not in wanted and NEUTRAL not in model.labels:
+    if answers.get("neutral") not in wanted and NEUTRAL not in model.labels:
         model = replace(model, says_neutral=False)
         answers.pop("neutral", None)
     spelt = {label.lower(): label for label in model.emotions}
@@ -75,7 +77,7 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
     index_of = {label: [*wanted, *others].index(answer) for label, answer in answers.items()}
     cores = examples.sparkSession.sparkContext.defaultParallelism
     predictions = (
-        emotion_pass(examples.repartition(cores), model, by_side=by_side)
+        one_pass(examples.repartition(cores), model, by_valence=bool(polarities))
         .result()
         .where(F.col("emotion").isNotNull())
         .withColumn("prediction", looked_up(F.lower("emotion"), index_of))
@@ -87,12 +89,12 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
     return metrics
 
 
-def _answers(model: Model, wanted: list[str], by_side: bool) -> dict[str, str]:
+def _answers(model: Model, wanted: list[str], polarities: list[int] | None) -> dict[str, str]:
     """Put each of the model's labels in the terms of the given ones: itself, quadrant or side."""
     answers = {label: label for label in model.emotions}
-    if by_side:
-        is_happy = {label: name.startswith("Happy") for label, name in model.quadrant_of.items()}
-        answers |= {label: "positive" if happy else "negative" for label, happy in is_happy.items()}
+    if polarities:
+        names = POLARITY_NAMES | dict(zip(polarities, wanted, strict=True))
+        answers = {label: names[valence_of(model.quadrant_of.get(label))] for label in answers}
     elif set(wanted) & set(map(str.lower, model.quadrant_of.values())):
         answers |= model.quadrant_of
     return {label.lower(): answer.lower() for label, answer in answers.items()}

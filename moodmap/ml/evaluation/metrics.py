@@ -65,10 +65,12 @@ def roc(
 ) -> tuple[float | None, dict[str, Any]]:
     """Give each label's curve against the rest, and the mean area under them."""
     curves = {}
-    for index, (label, chances) in enumerate(zip(labels, log_softmax(scores, 1).T, strict=True)):
+    for index, (label, probabilities) in enumerate(
+        zip(labels, log_softmax(scores, 1).T, strict=True)
+    ):
         is_it = truth == index
         if is_it.any() and not is_it.all():
-            _, steps = np.unique(-chances, return_inverse=True)
+            _, steps = np.unique(-probabilities, return_inverse=True)
             false, true = (
                 np.append(0, np.bincount(steps, side).cumsum()) / side.sum()
                 for side in (~is_it, is_it)

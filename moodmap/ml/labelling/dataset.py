@@ -12,8 +12,8 @@ from moodmap.errors import InputError
 from moodmap.ml.labelling.hashtag_dictionary import Hashtags
 from moodmap.options import LabelOptions
 from moodmap.spark.arrow import with_computed
-from moodmap.spark.columns import looked_up, quoted, require_columns, require_text
-from moodmap.spark.session import materialised
+from moodmap.spark.columns import looked_up, quoted, require_columns
+from moodmap.spark.internals import persist
 from moodmap_udfs.text.label_tags import CONFLICTING, UNTAGGED
 from moodmap_udfs.training.dataset_batches import describe, label_by_tags
 
@@ -32,8 +32,8 @@ class NoLabelsError(InputError):
 
 
 @dataclass(frozen=True)
-class Examples:
-    rows: DataFrame  # text, lang, family, `label` as an index of `labels`, and `fold` from 0
+class LabelledDataset:
+    rows: DataFrame  # text, lang, prefix_group, `label` as an index of `labels`, and `fold` from 0
     labels: list[str]
     counts: Counter[tuple[int, int]]  # by label and fold
     dropped: dict[str, int]
@@ -44,7 +44,7 @@ class Examples:
     def folds(self) -> list[int]:
         return sorted({fold for _, fold in self.counts})
 
-    def with_rows(self, rows: DataFrame) -> "Examples":
+    def with_rows(self, rows: DataFrame) -> "LabelledDataset":
         tally = rows.groupBy("label", "fold").count().collect()
         counts = Counter({(int(label), fold): count for label, fold, count in tally})
         return replace(self, rows=rows, counts=counts)
@@ -54,7 +54,7 @@ class Examples:
         return {"read": kept + sum(self.dropped.values()), "kept": kept, "dropped": self.dropped}
 
 
-def make_examples(
+def make_dataset(
     tweets: DataFrame,
     options: LabelOptions,
     hashtags: Hashtags,
@@ -62,17 +62,16 @@ def make_examples(
     languages: tuple[str, ...],
     seed: int,
     folds: int = 5,
-) -> Examples:
+) -> LabelledDataset:
     """Label tweets by their column or, without one, by `hashtags`."""
     if options.split_column and options.fold_column:
         raise InputError("Give --split-column or --fold-column, not both.")
     if options.label and not options.label_column:
         raise InputError("--label chooses among the values of a column. Give --label-column too.")
-    require_text(tweets)
     require_columns(tweets, *options.columns, remedy="Check the option that names it.")
     tweets = tweets.where(F.col("text").isNotNull())
     described = _described(_labelled(tweets, options, hashtags), options, languages)
-    judged = materialised(_with_folds(described, options, family_fold(seed, folds)))
+    judged = persist(_with_folds(described, options, group_fold(seed, folds)))
     # Grouping by a column of free text would bring the corpus to the driver.
     tally = judged.groupBy("reason", "name", "part").agg(F.count("*"), F.count_if("is_foreign"))
     rows = tally.limit(10 * MAX_LABELS**2).collect()
@@ -96,16 +95,18 @@ def make_examples(
     numbered = judged.where("reason is null").select(
         "text",
         "lang",
-        "family",
+        "prefix_group",
         looked_up(F.lower("name"), label_of).cast("double").alias("label"),
         looked_up(F.col("part"), fold_of).alias("fold"),
     )
     foreign = sum(row[4] for row in kept)
     is_split = bool(options.split_column)
-    return Examples(numbered, labels, counts, dict(sorted(dropped.items())), foreign, is_split)
+    return LabelledDataset(
+        numbered, labels, counts, dict(sorted(dropped.items())), foreign, is_split
+    )
 
 
-def capped(examples: Examples, most: int, seed: int) -> Examples:
+def capped(examples: LabelledDataset, most: int, seed: int) -> LabelledDataset:
     """Keep a seeded sample of `most` tweets of each label. A split's held-out tweets all stay."""
     sizes: Counter[int] = Counter()
     for (label, fold), count in examples.counts.items():
@@ -119,13 +120,13 @@ def capped(examples: Examples, most: int, seed: int) -> Examples:
     thinned = examples.rows.where(is_exempt | (draw < looked_up(F.col("label"), shares)))
     place = F.row_number().over(Window.partitionBy("label", is_exempt).orderBy(draw, "text"))
     rows = thinned.withColumn("_place", place).where(is_exempt | (F.col("_place") <= most))
-    sample = examples.with_rows(materialised(rows.drop("_place")))
+    sample = examples.with_rows(persist(rows.drop("_place")))
     over = examples.counts.total() - sample.counts.total()
     return replace(sample, dropped=sample.dropped | {"over_cap": over})
 
 
-def family_fold(seed: int, folds: int) -> Column:
-    return F.pmod(F.xxhash64("family", F.lit(seed)), F.lit(folds))
+def group_fold(seed: int, folds: int) -> Column:
+    return F.pmod(F.xxhash64("prefix_group", F.lit(seed)), F.lit(folds))
 
 
 def _labelled(tweets: DataFrame, options: LabelOptions, hashtags: Hashtags) -> DataFrame:
@@ -169,11 +170,11 @@ def _names(chosen: tuple[str, ...]) -> dict[str, str]:
 
 
 def _described(labelled: DataFrame, options: LabelOptions, languages: tuple[str, ...]) -> DataFrame:
-    keys = {"wording": StringType(), "family": StringType()}
+    keys = {"dedup_key": StringType(), "prefix_group": StringType()}
     compute = partial(describe, languages=languages)
     described = with_computed(labelled, compute, is_foreign=BooleanType(), **keys)
     # With a label column, a hashtag or an emoji may be all that tells two tweets apart.
-    return described.withColumn("wording", F.lower("text")) if options.label_column else described
+    return described.withColumn("dedup_key", F.lower("text")) if options.label_column else described
 
 
 def _with_folds(described: DataFrame, options: LabelOptions, usual: Column) -> DataFrame:
@@ -188,14 +189,15 @@ def _with_folds(described: DataFrame, options: LabelOptions, usual: Column) -> D
         )
         # The last part keeps its rows, so that a published test set stays whole.
         is_copy = (
-            F.dense_rank().over(Window.partitionBy("family", "reason").orderBy(part.desc())) > 1
+            F.dense_rank().over(Window.partitionBy("prefix_group", "reason").orderBy(part.desc()))
+            > 1
         )
     else:
         described = described.withColumn("part", usual.cast("string"))
-        in_any_order = Window.partitionBy("wording", "reason").orderBy(F.xxhash64("text"), "name")
+        in_any_order = Window.partitionBy("dedup_key", "reason").orderBy(F.xxhash64("text"), "name")
         is_copy = F.row_number().over(in_any_order) > 1
     return described.withColumn("reason", F.coalesce(reason, F.when(is_copy, "copy"))).drop(
-        "wording"
+        "dedup_key"
     )
 
 

@@ -8,7 +8,7 @@ from moodmap.errors import InputError
 from moodmap.resources import DATA
 from moodmap.storage.paths import read_text
 from moodmap.storage.small_csv import find_table, plain_name
-from moodmap_udfs.model import QUADRANTS
+from moodmap_udfs.emotions import QUADRANTS
 from moodmap_udfs.text.tokens import tokenise
 
 _BUNDLED = str(DATA / "hashtags.csv")
@@ -36,8 +36,8 @@ def read_hashtags(path: str | None = None) -> Hashtags:
     deciding = set()
     rows = _rows(path or _BUNDLED)
     written = [row.get("hashtag", "").strip() for row in rows]
-    forms = tokenise(pa.array([f"#{tag.lstrip('#')}" for tag in written])).to_lists().to_list()
-    for row, as_written, tokens in zip(rows, written, forms, strict=True):
+    norms = tokenise(pa.array([f"#{tag.lstrip('#')}" for tag in written])).to_lists().to_list()
+    for row, as_written, tokens in zip(rows, written, norms, strict=True):
         if len(tokens) != 1 or len(tokens[0]) < 2:
             raise InputError(f"{path}: {as_written!r} is not one hashtag. Give one tag a row.")
         tag, quadrant = tokens[0][1:], quadrants.get(plain_name(row.get("quadrant", "")))

@@ -18,7 +18,7 @@ from moodmap.storage.paths import locate
 from moodmap.storage.small_csv import find_table, plain_name
 from moodmap_udfs.features.featuriser import Featuriser
 from moodmap_udfs.features.preparation import prepare
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.tokenisers import Tokeniser
 
 _PARTS_OF_SPEECH = ("adj", "verb", "noun", "adv")
@@ -50,11 +50,11 @@ def build_featuriser(recipe: Recipe, tokeniser: Tokeniser) -> Featuriser:
     return Featuriser(used, bundled_model(name).scorer if name else None)
 
 
-def expanded(featuriser: Featuriser, unlabelled: Reading) -> Featuriser:
+def expanded(featuriser: Featuriser, unlabelled: ModelInput) -> Featuriser:
     from moodmap.ml.lexicons.expansion import new_words
 
     features, lexicon = featuriser.features, featuriser.features["lexicon"]
-    tokens = prepare(unlabelled.forms, {**features, "negation": False})
+    tokens = prepare(unlabelled.norms, {**features, "negation": False})
     found = new_words(tokens.renamed(tokens.words), lexicon, features["language"])
     larger = lexicon | {"polar": found | lexicon["polar"]}
     return replace(featuriser, features={**features, "lexicon": larger, "new_words": found})

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from moodmap.errors import InputError
-from moodmap.sides import side_of
 from moodmap.storage.paths import Location, locate, read_text
 from moodmap.storage.small_csv import find_table, plain_name
+from moodmap_udfs.emotions import polarity_of
 from moodmap_udfs.features.lexicon_scores import Lexicon
 from moodmap_udfs.features.preparation import stems
 from moodmap_udfs.text.tokens import normalise
@@ -38,7 +38,7 @@ def read_lexicon(paths: Sequence[str], tokeniser: Tokeniser, stem: str | None) -
     tokens = tokens.renamed(stems(tokens.words, stem)) if stem else tokens
     table = table.with_columns(word=tokens.to_lists().list.join(" "), size=tokens.lengths)
     kinds = table["kind"].unique()
-    sides = {kind: side_of(kind) for kind in kinds}
+    sides = {kind: polarity_of(kind) for kind in kinds}
     degrees = {kind: _DEGREES.get(plain_name(kind).removeprefix("degree")) for kind in kinds}
 
     def values(of_kind: dict, longest: int) -> dict[str, float]:

@@ -16,15 +16,15 @@ _WORDS_AN_EMOTION = 200
 
 
 def sentiment_dictionary(model: Model, texts: list[str]) -> dict[str, list[dict[str, Any]]]:
-    """Rank the common words of `texts` by how far each, alone, raises the chance of a label."""
-    uses = model.read(model.tokeniser.split(pa.array(texts, pa.string()))).forms.uses()
+    """Rank the common words of `texts` by how far each, alone, makes a label likelier."""
+    uses = model.read(model.tokeniser.split(pa.array(texts, pa.string()))).norms.uses()
     common = uses.filter(pl.col("uses") >= _MIN_USES, ~pl.col("word").is_in([MENTION, LINK]))
     words = common["word"].head(_CANDIDATES)
     # One tweet a word, after one tweet with none.
     offsets = np.concatenate([[0], np.arange(len(words) + 1)]).astype(np.int32)
     alone = Tokens(words, np.arange(len(words), dtype=np.int32), offsets)
-    chances, _ = model.probabilities(model.read(alone))
-    relevancy = (chances[1:] - chances[0]) / np.maximum(1 - chances[0], 1e-6)
+    probabilities, _ = model.probabilities(model.read(alone))
+    relevancy = (probabilities[1:] - probabilities[0]) / np.maximum(1 - probabilities[0], 1e-6)
     return {
         label: pl.DataFrame({"word": words, "relevancy": of_label.astype(float).round(3)})
         .filter(pl.col("relevancy") > 0)

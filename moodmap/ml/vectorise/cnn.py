@@ -14,7 +14,7 @@ from moodmap.ml.lessons import Lesson
 from moodmap.ml.vectorise.feature_table import Table
 from moodmap.ml.vectorise.word2vec import slots_and_vectors
 from moodmap.neural.fine_tuning import balanced_loss, batches_of_like_length
-from moodmap.spark.arrow import collected
+from moodmap.spark.internals import collect_polars
 from moodmap_udfs.spaces.convolved import WIDTH, Convolved
 from moodmap_udfs.text.tokens import Tokens
 
@@ -25,8 +25,8 @@ _torch_seed = threading.Lock()  # it is the process's, and fits run in threads
 
 
 def convolved_table(lesson: Lesson) -> Table:
-    course, options = lesson.course, lesson.recipe.cnn
-    sentences = collected(course.words(lesson.texts).limit(_MOST_TEXTS))["words"]
+    training_set, options = lesson.training_set, lesson.recipe.cnn
+    sentences = collect_polars(training_set.words(lesson.texts).limit(_MOST_TEXTS))["words"]
     cbow = Word2Vec(
         sentences.to_list(),
         vector_size=options.size,
@@ -38,21 +38,21 @@ def convolved_table(lesson: Lesson) -> Table:
     ).wv
     slots, vectors = slots_and_vectors(pl.Series(cbow.index_to_key), cbow.vectors)
     arrays = {"slots": slots, "embeddings": vectors.astype(np.float16)}
-    reading, labels = lesson.sample()
+    model_input, labels = lesson.sample()
     with _torch_seed:
-        tokens = Convolved(course.featuriser, arrays).numbered(reading)
+        tokens = Convolved(training_set.featuriser, arrays).numbered(model_input)
         filters, losses = _fitted_filters(lesson, tokens, vectors, labels)
     arrays["filters"] = filters.weight.detach().permute(2, 1, 0).numpy().copy()
     arrays["filter_bias"] = filters.state_dict()["bias"].numpy()
-    space = Convolved(course.featuriser, arrays)
-    rows = course.placed(lesson.texts, space)
-    return Table.of(course, rows, options.filters, space, training_loss=losses)
+    vectoriser = Convolved(training_set.featuriser, arrays)
+    rows = training_set.vectorise(lesson.texts, vectoriser)
+    return Table.of(training_set, rows, options.filters, vectoriser, training_loss=losses)
 
 
 def _fitted_filters(
     lesson: Lesson, tokens: Tokens, vectors: np.ndarray, labels: np.ndarray
 ) -> tuple[torch.nn.Conv1d, list[float]]:
-    options, classes = lesson.recipe.cnn, len(lesson.course.labels)
+    options, classes = lesson.recipe.cnn, len(lesson.training_set.labels)
     torch.manual_seed(lesson.recipe.seed)
     random = np.random.default_rng(lesson.recipe.seed)
     embeddings = torch.tensor(np.pad(vectors, ((1, 0), (0, 0))))

@@ -9,14 +9,12 @@ from pyspark.ml.feature import IDF, Binarizer
 from pyspark.ml.stat import ChiSquareTest, Summarizer
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
 
 from moodmap.errors import InputError, ModelError
-from moodmap.ml.training_set import Course, selected
-from moodmap.spark.arrow import collected
+from moodmap.ml.training_set import TrainingSet, selected
 from moodmap.spark.columns import count_by, looked_up
-from moodmap.spark.session import materialised
-from moodmap_udfs.spaces import Space
+from moodmap.spark.internals import collect_polars, persist, to_arrow_schema
+from moodmap_udfs.spaces import Vectoriser
 from moodmap_udfs.spaces.weighted import Weighted
 from moodmap_udfs.training.ml_vectors import rebalance
 
@@ -28,38 +26,46 @@ class Table:
     rows: DataFrame  # `features`, `label`, and a `weight` that makes the labels weigh alike
     size: int
     width: int
-    space: Space  # which makes the same `features` of any text
+    vectoriser: Vectoriser  # which makes the same `features` of any text
     curves: dict[str, list[float]] = field(default_factory=dict)
 
     @staticmethod
-    def of(course: Course, rows: DataFrame, width: int, space: Space, **curves: Any) -> "Table":
-        rows = materialised(rows.select("features", "label"))
+    def of(
+        training_set: TrainingSet,
+        rows: DataFrame,
+        width: int,
+        vectoriser: Vectoriser,
+        **curves: Any,
+    ) -> "Table":
+        rows = persist(rows.select("features", "label"))
         sizes = count_by(rows, "label")
-        if len(sizes) < len(course.labels):
-            lacking = next(name for at, name in enumerate(course.labels) if at not in sizes)
+        if len(sizes) < len(training_set.labels):
+            lacking = next(name for at, name in enumerate(training_set.labels) if at not in sizes)
             raise InputError(f"A fold has no {lacking!r} to learn from. Give more such tweets.")
         total = sum(sizes.values())
         weights = {label: total / len(sizes) / size for label, size in sizes.items()}
         weighted = rows.withColumn("weight", looked_up(F.col("label"), weights))
-        return Table(weighted, total, width, space, curves)
+        return Table(weighted, total, width, vectoriser, curves)
 
 
-def weighted_table(course: Course, counts: DataFrame, most: int | None) -> Table:
-    columns, scale = chosen_features(course, counts, most)
-    space = Weighted(course.featuriser, {"slots": course.counts[1][columns], "scale": scale})
+def weighted_table(training_set: TrainingSet, counts: DataFrame, most: int | None) -> Table:
+    columns, scale = chosen_features(training_set, counts, most)
+    vectoriser = Weighted(
+        training_set.featuriser, {"slots": training_set.count_matrix[1][columns], "scale": scale}
+    )
     rows = selected(counts, columns, scale).select("features", "label")
-    if course.recipe.smote:
-        schema, seed = to_arrow_schema(rows.schema), course.recipe.seed
+    if training_set.recipe.smote:
+        schema, seed = to_arrow_schema(rows.schema), training_set.recipe.seed
         resample: Any = partial(rebalance, schema=schema, seed=seed)
         rows = rows.mapInArrow(resample, rows.schema)
-    return Table.of(course, rows, len(columns), space)
+    return Table.of(training_set, rows, len(columns), vectoriser)
 
 
 def chosen_features(
-    course: Course, counts: DataFrame, most: int | None
+    training_set: TrainingSet, counts: DataFrame, most: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give the columns of `counts` that are kept, and the weight of each."""
-    recipe, fitted = course.recipe, IDF(inputCol="features", outputCol="weighted").fit(counts)
+    recipe, fitted = training_set.recipe, IDF(inputCol="features", outputCol="weighted").fit(counts)
     idf = fitted.idf.toArray()
     tweets = np.round((fitted.numDocs + 1) / np.exp(idf) - 1)
     kept = min((tweets >= recipe.min_tweets).sum(), recipe.max_features)
@@ -81,7 +87,7 @@ def chosen_features(
 def _chi_squared(counts: DataFrame) -> np.ndarray:
     present = Binarizer(inputCol="features", outputCol="present").transform(counts)
     tests = ChiSquareTest.test(present, "present", "label", flatten=True)
-    return collected(tests).sort("featureIndex")["statistic"].to_numpy()
+    return collect_polars(tests).sort("featureIndex")["statistic"].to_numpy()
 
 
 def _contrast(counts: DataFrame, *, smoothing: float) -> np.ndarray:

@@ -12,15 +12,15 @@ from pyspark.sql import DataFrame, SparkSession
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.formats.headers import Header, find_header, header_test
-from moodmap.sources.formats.sniffing import File, Head
+from moodmap.sources.formats.sniffing import File, FileSample
 from moodmap.sources.formats.whole_files import parse_streams
-from moodmap.sources.schema.discovered import Catalogue
+from moodmap.sources.schema.discovered import DiscoveredSchema
 from moodmap.sources.schema.mapping import choose_fields
 from moodmap.sources.schema.projection import select_fields
-from moodmap.storage.small_csv import SEPARATORS, Table, find_table, rows_by
+from moodmap.storage.small_csv import SEPARATORS, CsvTable, find_table, rows_by
 from moodmap_udfs.ingest.csv_records import Quoting, csv_records, csv_rows
 from moodmap_udfs.ingest.decoding import plain_posts
-from moodmap_udfs.ingest.records import Fault
+from moodmap_udfs.ingest.records import BadRecord
 
 _SENTIMENT140 = ("polarity", "id", "date", "query", "user", "text")
 _SENTIMENT140_ROW = re.compile(
@@ -39,25 +39,26 @@ class CsvLayout:
     line_end: str
 
     @staticmethod
-    def of(head: Head, options: ReadOptions) -> "CsvLayout":
-        name = str(head.file)
-        if row := _SENTIMENT140_ROW.match(head.text):
+    def of(sample: FileSample, options: ReadOptions) -> "CsvLayout":
+        name = str(sample.file)
+        if row := _SENTIMENT140_ROW.match(sample.text):
             separator, header = row[1], Header.of(_SENTIMENT140, options, name, is_written=False)
-        elif table := _table(head, options):
+        elif table := _table(sample, options):
             separator = table.separator if len(table.header) > 1 else _NO_SEPARATOR
             header = Header.of(table.header, options, name)
         else:
-            first = max((rows_by(_start(head), each)[:1] for each in SEPARATORS), key=_cells)
+            first = max((rows_by(_start(sample), each)[:1] for each in SEPARATORS), key=_cells)
             problem = (
                 f"no column {options.text_column!r}" if options.text_column else "no text column"
             )
+            found = DiscoveredSchema.of_header(first[0] if first else [])
             raise InputError(
-                f"{name} has {problem}; found {Catalogue.of_header(first[0] if first else [])}. "
+                f"{name} has {problem}; found {found}. "
                 "Name it with --text-column. A table needs a header; for a post a line, add "
                 "--plain-text."
             )
-        quoting = _quoting(head.lines, separator)
-        return CsvLayout(header, separator, quoting, head.encoding, head.line_end)
+        quoting = _quoting(sample.lines, separator)
+        return CsvLayout(header, separator, quoting, sample.encoding, sample.line_end)
 
     def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
         parse = partial(
@@ -79,34 +80,34 @@ class PlainLayout:
     line_end: str
 
     @staticmethod
-    def recognises(head: Head, options: ReadOptions) -> bool:
-        if options.text_column or head.file.suffix in (".csv", ".tsv"):
+    def recognises(sample: FileSample, options: ReadOptions) -> bool:
+        if options.text_column or sample.file.suffix in (".csv", ".tsv"):
             return False
-        is_table = _table(head, options) or _SENTIMENT140_ROW.match(head.text)
-        return not is_table and not any(_has_columns(_start(head), each) for each in SEPARATORS)
+        is_table = _table(sample, options) or _SENTIMENT140_ROW.match(sample.text)
+        return not is_table and not any(_has_columns(_start(sample), each) for each in SEPARATORS)
 
     @staticmethod
-    def of(head: Head, options: ReadOptions) -> "PlainLayout":
-        return PlainLayout(options, head.encoding, head.line_end)
+    def of(sample: FileSample, options: ReadOptions) -> "PlainLayout":
+        return PlainLayout(options, sample.encoding, sample.line_end)
 
     def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
-        fields = choose_fields(Catalogue.of_header(["text"]), self.options, str(files[0]))
+        fields = choose_fields(DiscoveredSchema.of_header(["text"]), self.options, str(files[0]))
         parse = partial(plain_posts, encoding=self.encoding, line_end=self.line_end)
         return select_fields(parse_streams(spark, files, parse, ["text"], self.line_end), fields)
 
 
-def _start(head: Head) -> str:
-    return "".join(head.lines[:_LINES_TO_LOOK_AT])
+def _start(sample: FileSample) -> str:
+    return "".join(sample.lines[:_LINES_TO_LOOK_AT])
 
 
 def _cells(rows: list[list[str]]) -> int:
     return sum(map(len, rows))
 
 
-def _table(head: Head, options: ReadOptions) -> Table | None:
+def _table(sample: FileSample, options: ReadOptions) -> CsvTable | None:
     """A post can look like a header, so a file that is not named as a table must also be one."""
-    table = find_header(partial(find_table, _start(head)), options)
-    if table is None or options.text_column or head.file.suffix in (".csv", ".tsv"):
+    table = find_header(partial(find_table, _start(sample)), options)
+    if table is None or options.text_column or sample.file.suffix in (".csv", ".tsv"):
         return table
     if not table.titles and header_test(options, loosely=False)(table.header):
         return table
@@ -126,9 +127,9 @@ def _quoting(lines: list[str], separator: str) -> Quoting:
     faults = {}
     for quoting in get_args(Quoting):
         rows = list(csv_rows(lines, separator, quoting))
-        faults[quoting] = sum(isinstance(row, Fault) for row in rows)
+        faults[quoting] = sum(isinstance(row, BadRecord) for row in rows)
         if quoting == "none":
-            cells = (cell for row in rows if not isinstance(row, Fault) for cell in row)
+            cells = (cell for row in rows if not isinstance(row, BadRecord) for cell in row)
             quoted = sum(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells)
             faults[quoting] += quoted if separator in ("\t", _NO_SEPARATOR) else len(lines)
         if not faults[quoting]:

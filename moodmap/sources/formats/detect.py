@@ -15,9 +15,13 @@ from moodmap.options import ReadOptions
 from moodmap.sources.formats.delimited import CsvLayout, PlainLayout
 from moodmap.sources.formats.excel import SheetLayout
 from moodmap.sources.formats.json_files import JsonLayout
-from moodmap.sources.formats.sniffing import File, Head
+from moodmap.sources.formats.sniffing import File, FileSample
+from moodmap.storage.inventory import is_complete
+from moodmap.storage.layouts import TWEETS
+from moodmap.storage.manifest import read_manifest
 from moodmap.storage.paths import locate
-from moodmap.storage.transaction import TWEETS, is_complete
+from moodmap.storage.stored_tweets import parts_of, read_stored_tweets
+from moodmap.storage.transaction import recover
 
 _ARCHIVED_TWEETS = re.compile(r"/tweets?(?:-part\d+)?\.js$")
 _MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
@@ -32,14 +36,16 @@ class Layout(Hashable, Protocol):
 def pattern_of(source: str) -> str:
     """A name such as `tweets[1].csv` is a glob only if no file has it."""
     location = locate(source)
-    if not location.exists():
-        return location.uri
-    is_ours = location.is_folder() and is_complete(location, TWEETS)
-    return (location / "tweets" if is_ours else location).pattern
+    return location.pattern if location.exists() else location.uri
 
 
 def list_files(spark: SparkSession, source: str) -> list[File]:
     """List a file, folder or glob by Spark's rules, which skip names that start with _ or a dot."""
+    if (folder := locate(source)).is_folder():
+        recover(folder, TWEETS)
+        if is_complete(folder, TWEETS):
+            read_stored_tweets(spark, {folder: read_manifest(folder)})  # fails if any is lost
+            return list(map(File, parts_of(folder)))
     reader = spark.read.format("binaryFile").option("recursiveFileLookup", True)
     try:
         listed = reader.load(pattern_of(source)).inputFiles()
@@ -61,7 +67,7 @@ def list_files(spark: SparkSession, source: str) -> list[File]:
 
 def is_parquet(files: Sequence[File]) -> bool:
     return all(
-        file.suffix == ".parquet" or Head.of(file, None).content.startswith(b"PAR1")
+        file.suffix == ".parquet" or FileSample.of(file, None).content.startswith(b"PAR1")
         for file in files
     )
 
@@ -73,7 +79,7 @@ def read_files(spark: SparkSession, files: Sequence[File], options: ReadOptions)
         raise InputError(f"There is no encoding {options.encoding!r}. Check --encoding.") from error
     by_layout: dict[Layout, list[File]] = defaultdict(list)
     for file in files:
-        for layout in _layouts(Head.of(file, options.encoding), options):
+        for layout in _layouts(FileSample.of(file, options.encoding), options):
             by_layout[layout].append(file)
     plain = [alike[0] for layout, alike in by_layout.items() if isinstance(layout, PlainLayout)]
     if 0 < len(plain) < len(by_layout):
@@ -84,30 +90,30 @@ def read_files(spark: SparkSession, files: Sequence[File], options: ReadOptions)
     return [layout.read(spark, alike) for layout, alike in by_layout.items()]
 
 
-def _layouts(head: Head, options: ReadOptions) -> Sequence[Layout]:
-    if head.content.startswith(b"PAR1"):
+def _layouts(sample: FileSample, options: ReadOptions) -> Sequence[Layout]:
+    if sample.content.startswith(b"PAR1"):
         raise InputError(
-            f"{head.file} is Parquet among other files. Choose one kind with a quoted glob."
+            f"{sample.file} is Parquet among other files. Choose one kind with a quoted glob."
         )
-    if SheetLayout.recognises(head):
-        return SheetLayout.of(head, options)
-    _check_is_text(head)
-    if not head.text.strip():
+    if SheetLayout.recognises(sample):
+        return SheetLayout.of(sample, options)
+    _check_is_text(sample)
+    if not sample.text.strip():
         return []
-    if not options.plain_text and JsonLayout.recognises(head):
-        return JsonLayout.of(head, options)
-    is_plain = options.plain_text or PlainLayout.recognises(head, options)
-    return [(PlainLayout if is_plain else CsvLayout).of(head, options)]
+    if not options.plain_text and JsonLayout.recognises(sample):
+        return JsonLayout.of(sample, options)
+    is_plain = options.plain_text or PlainLayout.recognises(sample, options)
+    return [(PlainLayout if is_plain else CsvLayout).of(sample, options)]
 
 
-def _check_is_text(head: Head) -> None:
-    if head.file.suffix == ".bson":
+def _check_is_text(sample: FileSample) -> None:
+    if sample.file.suffix == ".bson":
         raise InputError(
-            f"{head.file} is a MongoDB dump. Load it with mongorestore, and give the address."
+            f"{sample.file} is a MongoDB dump. Load it with mongorestore, and give the address."
         )
-    controls = len(re.findall("[\0-\x08\x0e-\x1a]", head.text[:2000]))
-    if controls > len(head.text[:2000]) / 25 or _MARKUP.match(head.text):
+    controls = len(re.findall("[\0-\x08\x0e-\x1a]", sample.text[:2000]))
+    if controls > len(sample.text[:2000]) / 25 or _MARKUP.match(sample.text):
         raise InputError(
-            f"{head.file} is not Parquet, JSON, CSV, a workbook or plain text. Choose the files "
+            f"{sample.file} is not Parquet, JSON, CSV, a workbook or plain text. Choose the files "
             "with a quoted glob, or name their encoding with --encoding."
         )

@@ -15,9 +15,9 @@ from python_calamine import CalamineError
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.formats.headers import Header, find_header
-from moodmap.sources.formats.sniffing import File, Head
+from moodmap.sources.formats.sniffing import File, FileSample
 from moodmap.sources.formats.whole_files import parse_streams
-from moodmap.sources.schema.discovered import Catalogue
+from moodmap.sources.schema.discovered import DiscoveredSchema
 from moodmap.sources.schema.projection import select_fields
 from moodmap.storage.small_csv import table_in
 from moodmap_udfs.ingest import TITLE_ROWS
@@ -34,26 +34,26 @@ class SheetLayout:
     header: Header
 
     @staticmethod
-    def recognises(head: Head) -> bool:
-        return head.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    def recognises(sample: FileSample) -> bool:
+        return sample.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
     @staticmethod
-    def of(head: Head, options: ReadOptions) -> list["SheetLayout"]:
+    def of(sample: FileSample, options: ReadOptions) -> list["SheetLayout"]:
         layouts, skipped = [], {}
-        for name, rows in _first_rows(head.file).items():
+        for name, rows in _first_rows(sample.file).items():
             if table := find_header(partial(table_in, rows), options):
                 names = list(itertools.dropwhile(lambda cell: not cell, table.header[::-1]))[::-1]
-                header = Header.of(names, options, f"{head.file}, sheet {name},", added=[_SHEET])
+                header = Header.of(names, options, f"{sample.file}, sheet {name},", added=[_SHEET])
                 layouts.append(SheetLayout(header))
             elif rows:
-                skipped[name] = Catalogue.of_header(rows[0])
+                skipped[name] = DiscoveredSchema.of_header(rows[0])
         if skipped and not layouts:
             found = "; ".join(f"{columns} in {name}" for name, columns in skipped.items())
             raise InputError(
-                f"{head.file} has no text column; found {found}. Name it with --text-column."
+                f"{sample.file} has no text column; found {found}. Name it with --text-column."
             )
         for name in skipped:
-            _log.warning("Sheet %s of %s has no text column, and is not read.", name, head.file)
+            _log.warning("Sheet %s of %s has no text column, and is not read.", name, sample.file)
         return list(dict.fromkeys(layouts))
 
     def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.sources.schema.discovered import Catalogue
+from moodmap.sources.schema.discovered import DiscoveredSchema
 from moodmap.sources.schema.mapping import OTHER_NAMES, Fields, choose_fields, is_text_name
-from moodmap.storage.small_csv import HeaderTest, Table, plain_name
+from moodmap.storage.small_csv import CsvTable, HeaderTest, plain_name
 from moodmap_udfs.ingest.csv_records import Columns
 
 _LONGEST_NAME = 200
@@ -28,7 +28,7 @@ class Header:
         added: Sequence[str] = (),
     ) -> "Header":
         """`added` names the columns that the reader supplies itself."""
-        fields = choose_fields(Catalogue.of_header([*names, *added]), options, source)
+        fields = choose_fields(DiscoveredSchema.of_header([*names, *added]), options, source)
         for (name,) in fields.read("text"):
             if [each.lower() for each in names].count(name.lower()) > 1:
                 raise InputError(
@@ -48,7 +48,9 @@ class Header:
         return [self.columns.header[place] for place in self.columns.wanted]
 
 
-def find_header(find: Callable[[HeaderTest], Table | None], options: ReadOptions) -> Table | None:
+def find_header(
+    find: Callable[[HeaderTest], CsvTable | None], options: ReadOptions
+) -> CsvTable | None:
     """Look for a usual name of the text, and only then for one that merely ends like it."""
     return find(header_test(options, loosely=False)) or find(header_test(options, loosely=True))
 

@@ -13,14 +13,20 @@ from pyspark.sql.types import StructType
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.sources.formats.sniffing import HEAD_BYTES, File, Head
+from moodmap.sources.formats.sniffing import SAMPLE_BYTES, File, FileSample
 from moodmap.sources.formats.whole_files import parse_streams, read_pieces
-from moodmap.sources.schema.discovered import Catalogue
+from moodmap.sources.schema.discovered import DiscoveredSchema
 from moodmap.sources.schema.mapping import Fields, choose_fields
-from moodmap.sources.schema.projection import FAULT, ROW, SOURCE, select_fields, string_schema
+from moodmap.sources.schema.projection import (
+    REJECT_REASON,
+    ROW,
+    SOURCE,
+    select_fields,
+    string_schema,
+)
 from moodmap_udfs.ingest import MAX_LINE
 from moodmap_udfs.ingest.json_records import documents_of, json_documents
-from moodmap_udfs.ingest.records import Fault
+from moodmap_udfs.ingest.records import BadRecord
 
 _START = re.compile(
     r"""\s*+(?:window\.YTD\.|\[\s*+(?:[{"]|]\s*+\Z)|(?:.*+\n){0,3}?\s*+\{\s*+["'}])"""
@@ -34,18 +40,18 @@ class JsonLayout:
     encoding: str | None
 
     @staticmethod
-    def recognises(head: Head) -> bool:
-        return bool(_START.match(head.text))
+    def recognises(sample: FileSample) -> bool:
+        return bool(_START.match(sample.text))
 
     @staticmethod
-    def of(head: Head, options: ReadOptions) -> list["JsonLayout"]:
-        if not (written := _first_documents(head)):
+    def of(sample: FileSample, options: ReadOptions) -> list["JsonLayout"]:
+        if not (written := _first_documents(sample)):
             return []
-        found = Catalogue.of_documents(json.loads(each, strict=False) for each in written)
-        fields = choose_fields(found, options, str(head.file))
-        is_utf8 = codecs.lookup(head.encoding or "utf-8").name.startswith("utf-8")
-        has_lines = is_utf8 and _are_lines(head.text, written)
-        return [JsonLayout(fields, has_lines, None if has_lines else head.encoding)]
+        found = DiscoveredSchema.of_documents(json.loads(each, strict=False) for each in written)
+        fields = choose_fields(found, options, str(sample.file))
+        is_utf8 = codecs.lookup(sample.encoding or "utf-8").name.startswith("utf-8")
+        has_lines = is_utf8 and _are_lines(sample.text, written)
+        return [JsonLayout(fields, has_lines, None if has_lines else sample.encoding)]
 
     def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
         if self.has_lines:
@@ -65,29 +71,31 @@ class JsonLayout:
         rows = documents.select("*", parsed.alias("record", "corrupt"))
         return rows.select(
             "record.*",
-            F.coalesce(FAULT, F.when(F.col("corrupt").isNotNull(), "malformed")).alias(FAULT),
+            F.coalesce(REJECT_REASON, F.when(F.col("corrupt").isNotNull(), "malformed")).alias(
+                REJECT_REASON
+            ),
             F.coalesce(ROW, "value").alias(ROW),
             SOURCE,
         )
 
 
-def _first_documents(head: Head) -> list[str]:
+def _first_documents(sample: FileSample) -> list[str]:
     written: list[str] = []
     size, fault = 0, None
-    for record in documents_of(head.texts()):
-        if not isinstance(record, Fault):
+    for record in documents_of(sample.texts()):
+        if not isinstance(record, BadRecord):
             written.append(record[0])
         elif (fault := fault or record).reason == "too_long":
             raise InputError(
-                f"{head.file} has an object of over {MAX_LINE:,} characters. "
+                f"{sample.file} has an object of over {MAX_LINE:,} characters. "
                 "Write the posts one a line, or as a plain array."
             )
         size += len(record[-1])
-        if size >= HEAD_BYTES and written:
+        if size >= SAMPLE_BYTES and written:
             break
     if fault and not written:
         raise InputError(
-            f"{head.file} looks like JSON but has no whole object: it starts {fault.row[:60]!r}. "
+            f"{sample.file} looks like JSON but has no whole object: it starts {fault.row[:60]!r}. "
             'Write each post as {"text": "…"}, or add --plain-text.'
         )
     return written
@@ -110,7 +118,7 @@ def _lines(spark: SparkSession, files: Sequence[File]) -> DataFrame:
     bare = F.when(line.startswith("\ufeff"), line.substr(2, MAX_LINE)).otherwise(line)
     return lines.select(
         F.when(~is_long, bare).alias("value"),
-        F.when(is_long, "too_long").alias(FAULT),
+        F.when(is_long, "too_long").alias(REJECT_REASON),
         F.when(is_long, line).alias(ROW),
         SOURCE,
     )

@@ -11,10 +11,16 @@ from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.filters import Filters
 from moodmap.sources.pushdown import Condition, conditions
-from moodmap.sources.schema.discovered import EACH, Catalogue, Field
+from moodmap.sources.schema.discovered import EACH, DiscoveredSchema, Field
 from moodmap.sources.schema.mapping import choose_fields
-from moodmap.sources.schema.projection import FAULT, ROW, SOURCE, select_fields, string_schema
-from moodmap.storage.mongo_address import Address
+from moodmap.sources.schema.projection import (
+    REJECT_REASON,
+    ROW,
+    SOURCE,
+    select_fields,
+    string_schema,
+)
+from moodmap.storage.mongo_address import MongoAddress
 
 if TYPE_CHECKING:
     from pymongo.collection import Collection
@@ -25,7 +31,7 @@ _ONE_PARTITION = "com.mongodb.spark.sql.connector.read.partitioner.SinglePartiti
 
 
 def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> DataFrame:
-    address = Address.of(source)
+    address = MongoAddress.of(source)
     with address.opened() as collection:
         # The connector's own sample is random, and two runs could then choose different fields.
         sample = list(collection.find(limit=_SAMPLE))
@@ -33,7 +39,7 @@ def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> Data
             raise InputError(f"{source} has no documents. Check the database and collection names.")
         # The connector splits by ranges of `_id`, and a range leaves out ids of other types.
         settings = {} if _has_one_type_of_id(collection) else {"partitioner": _ONE_PARTITION}
-    fields = choose_fields(Catalogue.of_documents(sample), options, source)
+    fields = choose_fields(DiscoveredSchema.of_documents(sample), options, source)
 
     def examples(first: Field, second: Field) -> list[tuple[Any, Any]]:
         pairs = ((_value(document, first), _value(document, second)) for document in sample)
@@ -43,7 +49,7 @@ def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> Data
     queries = [_as_query(each) for each in conditions(Filters.of(options), fields, examples)]
     pipeline: list[dict] = [{"$match": {"$and": queries}}] if queries else []
     # The connector would fetch the whole of `user` for one field of it.
-    wanted = Catalogue.of_schema(schema).fields
+    wanted = DiscoveredSchema.of_schema(schema).fields
     pipeline.append({"$project": {_dotted(field): 1 for field in wanted}})
     settings |= {
         "aggregation.pipeline": json_util.dumps(
@@ -55,7 +61,7 @@ def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> Data
     }
     reader = spark.read.format("mongodb").options(**address.for_spark(spark), **settings)
     records = reader.schema(schema.add(ROW, "string")).load()
-    described = {FAULT: F.when(F.col(ROW).isNotNull(), "malformed"), SOURCE: F.lit(source)}
+    described = {REJECT_REASON: F.when(F.col(ROW).isNotNull(), "malformed"), SOURCE: F.lit(source)}
     return select_fields(records.withColumns(described), fields, is_json=True)
 
 

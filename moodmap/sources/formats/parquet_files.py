@@ -17,7 +17,7 @@ from moodmap.sources.filters import Filters
 from moodmap.sources.formats.detect import pattern_of
 from moodmap.sources.formats.sniffing import File
 from moodmap.sources.pushdown import Condition, conditions
-from moodmap.sources.schema.discovered import Catalogue, Field
+from moodmap.sources.schema.discovered import DiscoveredSchema, Field
 from moodmap.sources.schema.mapping import choose_fields
 from moodmap.sources.schema.projection import SOURCE, column_at, select_fields, type_at
 
@@ -30,15 +30,15 @@ def read_parquet(
     # pandas writes nanoseconds, which Spark reads only as numbers.
     spark.conf.set("spark.sql.legacy.parquet.nanosAsLong", "true")
     is_partitioned = all("=" in str(file).rsplit("/", 2)[-2] for file in files)
-    reader = spark.read.options(mergeSchema=True, recursiveFileLookup=not is_partitioned)
+    paths = [pattern_of(source)] if is_partitioned else [file.pattern for file in files]
     try:
-        rows = reader.parquet(pattern_of(source))
+        rows = spark.read.parquet(*paths, mergeSchema=True)
     except (AnalysisException, Py4JJavaError) as error:
         raise InputError(
             f"Cannot read {source} as Parquet: a file is damaged, or the files give one column "
             "different types. Check that each is whole, or read them one at a time."
         ) from error
-    fields = choose_fields(Catalogue.of_schema(rows.schema), options, source)
+    fields = choose_fields(DiscoveredSchema.of_schema(rows.schema), options, source)
 
     @cache
     def examples(first: Field, second: Field) -> list[tuple[Any, Any]]:

@@ -15,7 +15,7 @@ from moodmap.storage.paths import Location
 from moodmap_udfs.ingest import MAX_LINE
 from moodmap_udfs.ingest.decoding import decoded, encoding_of, lines_of
 
-HEAD_BYTES = 1 << 18
+SAMPLE_BYTES = 1 << 18
 # Hadoop's own zstd needs a native library, which PySpark lacks.
 CODECS = "io.airlift.compress.zstd.ZstdCodec,org.apache.parquet.hadoop.codec.ZstandardCodec"
 _COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
@@ -61,19 +61,19 @@ class File:
 
 
 @dataclass(frozen=True)
-class Head:
+class FileSample:
     file: File
     content: bytes
     named_encoding: str | None
 
     @staticmethod
-    def of(file: File, encoding: str | None) -> "Head":
+    def of(file: File, encoding: str | None) -> "FileSample":
         with file.open() as stream:
-            content = stream.read(HEAD_BYTES)
+            content = stream.read(SAMPLE_BYTES)
         for magic, suffix in _SUFFIXES.items():
             if content.startswith(magic):
                 raise InputError(f"{file} is compressed. Add {suffix} to its name.")
-        return Head(file, content, encoding)
+        return FileSample(file, content, encoding)
 
     @cached_property
     def encoding(self) -> str | None:
@@ -89,9 +89,9 @@ class Head:
 
     @cached_property
     def lines(self) -> list[str]:
-        """The whole lines of the head, or its start if that is all one line."""
+        """The whole lines of the sample, or its start if that is all one line."""
         lines = list(lines_of([self.text], self.line_end))
-        if len(self.content) < HEAD_BYTES:
+        if len(self.content) < SAMPLE_BYTES:
             return lines
         if len(lines) == 1 and not any(re.search("[\r\n]", text) for text in self.texts()):
             raise InputError(f"{self.file} is one endless line. Write one post a line.")
@@ -100,5 +100,5 @@ class Head:
     def texts(self) -> Iterator[str]:
         """Read from the start again, to just past the longest line allowed."""
         with self.file.open() as stream:
-            chunks = (stream.read(HEAD_BYTES) for _ in range(4 * MAX_LINE // HEAD_BYTES + 2))
+            chunks = (stream.read(SAMPLE_BYTES) for _ in range(4 * MAX_LINE // SAMPLE_BYTES + 2))
             yield from decoded(filter(None, chunks), self.encoding)

@@ -8,8 +8,9 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from moodmap.sources.formats.sniffing import CODECS, File
-from moodmap.sources.schema.projection import FAULT, ROW, SOURCE
-from moodmap.spark.session import changed_settings, planned, prepare_workers
+from moodmap.sources.schema.projection import REJECT_REASON, ROW, SOURCE
+from moodmap.spark.internals import freeze_plan
+from moodmap.spark.session import changed_settings, prepare_workers
 from moodmap_udfs.ingest.records import Parser, parse_files
 
 _TASK_BYTES = 64 * 2**20
@@ -37,7 +38,11 @@ def parse_streams(
         parse_files, parse=parse, separator=separator.encode(), columns=len(names)
     )
     schema = ", ".join(f"`{number}` string" for number in range(len(names) + 3))
-    return _unsplit(pieces, files).mapInArrow(function, schema).toDF(*names, FAULT, ROW, SOURCE)
+    return (
+        _unsplit(pieces, files)
+        .mapInArrow(function, schema)
+        .toDF(*names, REJECT_REASON, ROW, SOURCE)
+    )
 
 
 def _unsplit(scan: DataFrame, files: Sequence[File]) -> DataFrame:
@@ -50,4 +55,4 @@ def _unsplit(scan: DataFrame, files: Sequence[File]) -> DataFrame:
         "spark.sql.files.minPartitionNum": "1",
     }
     with changed_settings(spark, settings):
-        return planned(scan)
+        return freeze_plan(scan)

@@ -13,7 +13,7 @@ EACH = "[]"  # the step of a path that goes into a list
 _DEEPEST = 7
 
 
-class Catalogue:
+class DiscoveredSchema:
     """Finds fields by name, whatever their case, spaces and underscores."""
 
     def __init__(self, values: Iterable[Field], empty: Iterable[Field] | None = None) -> None:

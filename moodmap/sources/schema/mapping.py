@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.adapters import Adapter, Candidate, Post, adapters
-from moodmap.sources.schema.discovered import EACH, Catalogue, Field, field_at
+from moodmap.sources.schema.discovered import EACH, DiscoveredSchema, Field, field_at
 from moodmap.storage.small_csv import plain_name
 
 CANONICAL = ("id", "text", "created_at", "lang", "author", "is_retweet")
@@ -82,7 +82,7 @@ def is_text_name(name: str, options: ReadOptions, *, loosely: bool = False) -> b
     return plain_name(name) in _TEXT_NAMES or (loosely and _ends_like_text(name))
 
 
-def choose_fields(found: Catalogue, options: ReadOptions, source: str) -> Fields:
+def choose_fields(found: DiscoveredSchema, options: ReadOptions, source: str) -> Fields:
     roots = [root for root in _ROOTS if not root or root in found.objects]
     parts: list[tuple[str, Choice]] = []
     used: list[Field] = []
@@ -119,7 +119,7 @@ def choose_fields(found: Catalogue, options: ReadOptions, source: str) -> Fields
 class _Root:
     """The place in a record where a post may be."""
 
-    found: Catalogue
+    found: DiscoveredSchema
     root: Field
     options: ReadOptions
     source: str

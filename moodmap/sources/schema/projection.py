@@ -23,7 +23,7 @@ from moodmap.sources.schema.discovered import EACH, Field
 from moodmap.sources.schema.mapping import Choice, Fields, Formula
 from moodmap.spark.columns import quoted
 
-FAULT = "__fault"  # why the row could not be parsed
+REJECT_REASON = "__fault"  # why the row could not be parsed
 ROW = "__row"  # the row as written
 SOURCE = "__source"
 MISSING = ("", "na", "n/a", "nan", "nat", "none", "null", "-")
@@ -44,7 +44,9 @@ def string_schema(fields: Iterable[Field]) -> StructType:
 def select_fields(records: DataFrame, fields: Fields, *, is_json: bool = False) -> DataFrame:
     """`records` has SOURCE, and may have FAULT and ROW. A time to be parsed is `written_time`."""
     nothing = F.lit(None).cast("string")
-    fault, row = (F.col(name) if name in records.columns else nothing for name in (FAULT, ROW))
+    fault, row = (
+        F.col(name) if name in records.columns else nothing for name in (REJECT_REASON, ROW)
+    )
     posts = _Posts(records, fields, is_json)
     text, time = posts.first("text"), posts.typed_time()
     is_notice = text.isNull() & posts.any("is_notice")
@@ -61,7 +63,7 @@ def select_fields(records: DataFrame, fields: Fields, *, is_json: bool = False) 
         (text.startswith("RT @").eqNullSafe(True) | posts.any("is_retweet")).alias("is_retweet"),
         *(posts.kept(field).alias(name) for name, field in fields.kept),
         *([posts.first("time").alias("written_time")] if fields["time"] and time is None else []),
-        F.coalesce(fault, F.when(is_notice, "not_a_post")).alias(FAULT),
+        F.coalesce(fault, F.when(is_notice, "not_a_post")).alias(REJECT_REASON),
         F.when(fault.isNotNull() | text.isNull(), F.decode(row.cast("binary"), "UTF-8")).alias(ROW),
         SOURCE,
     )

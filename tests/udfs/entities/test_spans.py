@@ -6,7 +6,7 @@ import pytest
 from moodmap.entities.alias_files import read_aliases
 from moodmap_udfs.entities.bio_labels import TAGS
 from moodmap_udfs.entities.keys import keys_of
-from moodmap_udfs.entities.lists import entity_lists
+from moodmap_udfs.entities.lists import as_lists, names_of
 from moodmap_udfs.entities.spans import decode
 from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.text.tokens import split
@@ -16,9 +16,10 @@ def names(*texts, tag="I-LOC", only=None):
     """Decode tweets in which every word, or only one, has the same tag."""
     words = words_of(split(pa.array(texts)))
     positions = np.arange(len(words.kinds))
-    positions = positions[words.is_form(positions, only)] if only else positions
+    positions = positions[words.is_norm(positions, only)] if only else positions
     spans = decode(words, positions, np.eye(len(TAGS))[[TAGS.index(tag)] * len(positions)])
-    found = entity_lists(words, spans, read_aliases(None, None)).to_pylist()
+    aliases = read_aliases(None, None)
+    found = as_lists(names_of(words, spans, aliases), len(words.norms), aliases).to_pylist()
     return [entity["text"] for of_text in found for entity in of_text]
 
 

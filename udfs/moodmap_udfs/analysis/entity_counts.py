@@ -18,7 +18,7 @@ _TYPE = pl.Enum(SPAN_TYPES)
 _SPACED_TYPES = [SPAN_TYPES.index("PER"), SPAN_TYPES.index("LOC")]
 
 
-def list_uses(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame:
+def list_occurrences(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame:
     """Give a row for each entity of each tweet. `key` is the hash of the entity's key."""
     lists = batch["entities"]
     tweets = pl.DataFrame(batch.select(["emotion", "wording", "author"])).with_columns(
@@ -34,38 +34,38 @@ def list_uses(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame
         tweets=pl.lit(1, pl.UInt32),
     )
     is_first = (entities["key"] + owners.cast(pl.UInt64)).is_first_distinct()
-    uses = entities.hstack(tweets[owners]).filter(is_first, pl.col("emotion").is_not_null())
+    occurrences = entities.hstack(tweets[owners]).filter(is_first, pl.col("emotion").is_not_null())
     whole = pl.when(_IS_MENTION).then(_WHOLE_MENTIONS).otherwise(_WHOLE_NAMES)
-    return uses.with_columns(weight=(whole / pl.col("weight")).clip(0, 1).cast(pl.Float32))
+    return occurrences.with_columns(weight=(whole / pl.col("weight")).clip(0, 1).cast(pl.Float32))
 
 
-def condensed(uses: pl.DataFrame) -> pl.DataFrame:
+def condensed(occurrences: pl.DataFrame) -> pl.DataFrame:
     """Bound the rows of a common key: past its sample, `wording` and `author` become null."""
-    sizes = uses["key"].value_counts()
+    sizes = occurrences["key"].value_counts()
     common = sizes.filter(pl.col("count") > MOST_TEXTS)["key"]
     if common.is_empty():
-        return uses
-    is_common = uses["key"].is_in(common.implode())
+        return occurrences
+    is_common = occurrences["key"].is_in(common.implode())
     wording = pl.col("wording")
     is_sampled = wording <= wording.drop_nulls().unique().bottom_k(MOST_TEXTS).max()
     parts = [
         rows.with_columns(pl.when(is_sampled).then(pl.col("wording", "author")))
         .group_by(pl.exclude("author", "weight", "tweets"))
         .agg(pl.min("author", "weight"), pl.sum("tweets"))
-        .select(uses.columns)
-        for rows in uses.filter(is_common).partition_by("key")
+        .select(occurrences.columns)
+        for rows in occurrences.filter(is_common).partition_by("key")
     ]
-    return pl.concat([uses.filter(~is_common), *parts])
+    return pl.concat([occurrences.filter(~is_common), *parts])
 
 
-def count_voices(uses: pl.DataFrame) -> pl.DataFrame:
+def count_voices(occurrences: pl.DataFrame) -> pl.DataFrame:
     """Count the distinct `texts` and the `voices` of each `key` and `emotion`.
 
     A text is credited to one of its authors, and an author has one voice on a key, which is shared
     between their texts. So neither many copies of a text nor many texts of an account add any.
     """
     texts = (
-        uses.drop_nulls("wording")
+        occurrences.drop_nulls("wording")
         .group_by("key", "emotion", "wording")
         .agg(pl.min("author", "weight"))
     )
@@ -79,15 +79,15 @@ def count_voices(uses: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def count_keys(uses: pl.DataFrame, *, baseline: Baseline) -> pl.DataFrame:
+def count_keys(occurrences: pl.DataFrame, *, baseline: Baseline) -> pl.DataFrame:
     """Count, name and measure some keys, all of whose uses must be here."""
-    uses = condensed(uses).cast({"tweets": pl.Int64})
+    occurrences = condensed(occurrences).cast({"tweets": pl.Int64})
     # Most keys of a large corpus are seen once, and have nothing to add up or choose between.
-    is_lone = uses["key"].is_unique()
-    lone = uses.filter(is_lone).with_columns(
+    is_lone = occurrences["key"].is_unique()
+    lone = occurrences.filter(is_lone).with_columns(
         texts=pl.lit(1, pl.Int64), voices=pl.col("weight").cast(pl.Float64).round(4)
     )
-    shared = uses.filter(~is_lone)
+    shared = occurrences.filter(~is_lone)
     totals = (
         shared.group_by("key", "emotion")
         .agg(pl.sum("tweets"))
@@ -106,10 +106,10 @@ def count_keys(uses: pl.DataFrame, *, baseline: Baseline) -> pl.DataFrame:
     )
 
 
-def _samples(uses: pl.DataFrame) -> pl.DataFrame:
+def _samples(occurrences: pl.DataFrame) -> pl.DataFrame:
     """Give the `fraction` of its texts that each sampled key's sample is."""
-    sampled = uses.filter(pl.col("wording").is_null())["key"]
-    rows = uses.filter(pl.col("key").is_in(sampled.implode()))
+    sampled = occurrences.filter(pl.col("wording").is_null())["key"]
+    rows = occurrences.filter(pl.col("key").is_in(sampled.implode()))
     return rows.group_by("key").agg(fraction=pl.max("wording") / float(WORDINGS))
 
 
@@ -118,8 +118,10 @@ def _all_texts() -> pl.Expr:
     return estimate.round().cast(pl.Int64).clip(1, pl.col("tweets"))
 
 
-def _names(uses: pl.DataFrame) -> pl.DataFrame:
-    spellings = uses.group_by("key", "text", "type").agg(pl.sum("tweets"), pl.first("written_key"))
+def _names(occurrences: pl.DataFrame) -> pl.DataFrame:
+    spellings = occurrences.group_by("key", "text", "type").agg(
+        pl.sum("tweets"), pl.first("written_key")
+    )
     # Between equals, `Canada` is better than `CANADA` or `canada`.
     text = pl.col("text")
     is_plain = (text == text.str.to_uppercase()) | (text == text.str.to_lowercase())

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.special import betainc
 
-from moodmap_udfs.model import NEUTRAL, QUADRANTS
+from moodmap_udfs.emotions import NEUTRAL, QUADRANT_PLACES
 
 PRIOR_VOICES = 10  # with the whole corpus's mix, that every entity is given beside its own
 _LEAST_PRIOR_WITHIN = 2
@@ -17,9 +17,7 @@ _FALSE_ALARMS = (
     0.25  # at most, on average, in a corpus whose entities have nothing to do with emotions
 )
 _TWEETS_A_TEST = 20  # about what an entity needs to have any chance of passing
-_PLACES = dict(zip(QUADRANTS, [(1, 1), (1, -1), (-1, 1), (-1, -1)], strict=True)) | {
-    NEUTRAL: (0, 0)
-}
+_PLACES = QUADRANT_PLACES | {NEUTRAL: (0, 0)}
 
 
 @dataclass(frozen=True)

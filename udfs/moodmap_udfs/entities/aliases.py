@@ -9,7 +9,7 @@ import polars as pl
 
 from moodmap_udfs.entities.spans import SPAN_TYPES, Spans
 from moodmap_udfs.entities.words import Words, words_of
-from moodmap_udfs.scorers import Files
+from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.tokens import split
 
 SCHEMA = {
@@ -60,16 +60,16 @@ class Aliases:
         )
 
     def _search(self, words: Words) -> Spans:
-        forms, phrases = words.forms, self._phrases
-        starts = forms.where(forms.words.is_in(phrases["first"].implode()))
-        read, matches = forms.words.gather(forms.ids[starts]), []
+        norms, phrases = words.norms, self._phrases
+        starts = norms.where(norms.words.is_in(phrases["first"].implode()))
+        read, matches = norms.words.gather(norms.ids[starts]), []
         for size in range(1, phrases["size"].to_numpy().max() + 1):
             runs = pl.DataFrame({"start": starts, "phrase": read})
             matches.append(runs.join(phrases, on="phrase"))
             goes_on = ~words.is_first[starts + size]
             goes_on[goes_on] = words.can_go_on(starts[goes_on] + size)
             starts = starts[goes_on]
-            read = read.filter(goes_on) + " " + forms.words.gather(forms.ids[starts + size])
+            read = read.filter(goes_on) + " " + norms.words.gather(norms.ids[starts + size])
         found = pl.concat(matches).sort("start", "size", descending=[False, True])
         starts = found["start"].to_numpy()
         as_written = words.written.words.gather(words.written.ids[starts])
@@ -87,16 +87,16 @@ class Aliases:
     def _phrases(self) -> pl.DataFrame:
         """Each name's words, and all of them run together as in a hashtag."""
         names = self.sought
-        forms = words_of(split(names["spelling"].to_arrow())).forms.to_lists()
-        spelt = [forms, forms.list.join("").str.split(" ")]
+        norms = words_of(split(names["spelling"].to_arrow())).norms.to_lists()
+        spelt = [norms, norms.list.join("").str.split(" ")]
         return (
-            pl.concat(names.with_columns(forms=each) for each in spelt)
+            pl.concat(names.with_columns(norms=each) for each in spelt)
             .select(
                 "spelling",
                 "is_everyday",
-                phrase=pl.col("forms").list.join(" "),
-                first=pl.col("forms").list.first(),
-                size=pl.col("forms").list.len().cast(pl.Int64),
+                phrase=pl.col("norms").list.join(" "),
+                first=pl.col("norms").list.first(),
+                size=pl.col("norms").list.len().cast(pl.Int64),
                 type=pl.col("type").cast(pl.Enum(SPAN_TYPES)).to_physical().cast(pl.Int64),
             )
             .unique(maintain_order=True)

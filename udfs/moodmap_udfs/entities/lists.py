@@ -13,24 +13,25 @@ from moodmap_udfs.text.tokens import SPACE, Tokens, ranges
 _LONGEST_NAME = 12  # in words; a longer span is a tagger's slip
 
 
-def entity_lists(
-    words: Words, tagged: Spans, aliases: Aliases, is_read: np.ndarray | None = None
-) -> pa.Array:
-    """List the tagged names, the aliases and the mentions of the tweets that `is_read` marks."""
+def names_of(words: Words, tagged: Spans, aliases: Aliases) -> pl.DataFrame:
+    """Give a row for each of the tagged names, the aliases and the mentions."""
     tagged = tagged[tagged.ends - tagged.starts <= _LONGEST_NAME]
     spans = aliases.added_to(tagged, words) + mentions(words)
     found = {
         "text": _texts(words, spans),
         "type": pl.Series(SPAN_TYPES).gather(spans.types),
-        "tweet": words.forms.tweet_at(spans.starts),
+        "tweet": words.norms.tweet_at(spans.starts),
     }
-    return as_lists(pl.DataFrame(found), len(words.forms), aliases, is_read)
+    return pl.DataFrame(found)
 
 
 def as_lists(
-    found: pl.DataFrame, tweets: int, aliases: Aliases, is_read: np.ndarray | None
+    found: pl.DataFrame, tweets: int, aliases: Aliases, is_read: np.ndarray | None = None
 ) -> pa.Array:
-    """Take rows of `text`, `type` and `tweet`, in the order of their tweets."""
+    """Take rows of `text`, `type` and `tweet`, in the order of their tweets.
+
+    A tweet that `is_read` does not mark gets an empty list.
+    """
     entities = found.with_columns(key=keys_of(found["text"]))
     is_slight = pl.col("key").str.contains("^(?:[0-9]*|[a-z])$")
     is_listed = pl.col("key").is_in(aliases.table["own_key"].implode())

@@ -1,4 +1,4 @@
-"""From the chances of tags to spans of words that are well-formed names."""
+"""From the probabilities of tags to spans of words that are well-formed names."""
 
 from dataclasses import dataclass
 
@@ -42,14 +42,16 @@ class Spans:
         return both[np.argsort(starts, kind="stable")]
 
 
-def decode(words: Words, positions: np.ndarray, chances: np.ndarray, least: float = 0) -> Spans:
-    """Read spans off the tags' chances at some positions; every other word is outside.
+def decode(
+    words: Words, positions: np.ndarray, probabilities: np.ndarray, least: float = 0
+) -> Spans:
+    """Read spans off the tags' probabilities at some positions; every other word is outside.
 
-    A span takes the type that its words favour together, and needs a mean chance of `least` for it.
+    A span takes the type that its words favour together, at a mean probability of `least` or more.
     """
-    is_inside = (chances[:, OUTSIDE] < 0.5) & (words.kinds[positions] <= JOINER)
-    positions, chances = positions[is_inside], chances[is_inside]
-    begins, goes_on = chances[:, BEGINS], chances[:, GOES_ON]
+    is_inside = (probabilities[:, OUTSIDE] < 0.5) & (words.kinds[positions] <= JOINER)
+    positions, probabilities = positions[is_inside], probabilities[is_inside]
+    begins, goes_on = probabilities[:, BEGINS], probabilities[:, GOES_ON]
     is_next = np.diff(positions, prepend=-2) == 1
     is_rest = is_next & words.can_go_on(positions) & ((goes_on - begins).sum(axis=1) > 0)
     firsts = np.flatnonzero(~is_rest)
@@ -57,7 +59,7 @@ def decode(words: Words, positions: np.ndarray, chances: np.ndarray, least: floa
     is_sure = by_type.max(axis=1) >= least * np.diff(firsts, append=len(positions))
 
     # Punctuation and a possessive's "s" are trimmed from both ends.
-    is_possessive = words.is_form(positions, "s") & words.follows(positions, "'")
+    is_possessive = words.is_norm(positions, "s") & words.follows(positions, "'")
     is_solid = (words.kinds[positions] == LETTERS) & ~is_possessive
     starts = np.minimum.reduceat(np.where(is_solid, positions, len(words.kinds)), firsts)
     ends = np.maximum.reduceat(np.where(is_solid, positions + 1, 0), firsts)
@@ -78,10 +80,10 @@ def is_credit(words: Words, handles: np.ndarray) -> np.ndarray:
 
 
 def _is_small_word(words: Words, spans: Spans) -> np.ndarray:
-    is_small = (spans.ends - spans.starts == 1) & words.is_form(spans.starts, *_SMALL_WORDS)
+    is_small = (spans.ends - spans.starts == 1) & words.is_norm(spans.starts, *_SMALL_WORDS)
     small = spans.starts[is_small]
     is_acronym = (words.cases[small] == UPPER) & ~words.is_shouted(small)
-    is_country = words.is_form(small, "us") & words.follows(small, "the")
+    is_country = words.is_norm(small, "us") & words.follows(small, "the")
     is_small[is_small] = ~(is_acronym | is_country)
     return is_small
 
@@ -90,5 +92,5 @@ def _with_last_dot(words: Words, spans: Spans) -> Spans:
     """`U.S.` ends in its dot."""
     last, following = spans.ends - 1, np.minimum(spans.ends, len(words.kinds) - 1)
     is_dotted = (last > spans.starts) & (words.cases[last] == INITIAL) & words.follows(last, ".")
-    has_dot = words.is_form(following, ".") & (words.gaps[following] == GLUE)
+    has_dot = words.is_norm(following, ".") & (words.gaps[following] == GLUE)
     return Spans(spans.starts, spans.ends + (is_dotted & has_dot), spans.types)

@@ -13,14 +13,14 @@ import numpy as np
 import polars as pl
 
 from moodmap_udfs.entities.spans import Spans, decode
-from moodmap_udfs.entities.windows import WINDOW, Sheet, subwords
+from moodmap_udfs.entities.windows import WINDOW, WindowBatch, subwords
 from moodmap_udfs.entities.words import Words
 from moodmap_udfs.features.blocks import row_table, weight_rows
 from moodmap_udfs.model import softmax
-from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
+from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
 
 FORMAT_VERSION = 1
-GATE_LOGIT = -2.6  # a word passes the gate if its chance of being in a name is 7% or more
+GATE_LOGIT = -2.6  # a word passes the gate if its probability of being in a name is 7% or more
 TOPIC_WIDTH = 16  # of the word vectors' first numbers, which are averaged over the tweet
 
 _WORDS_AT_ONCE = 384  # so that a layer's input and output stay in the processor's cache
@@ -35,20 +35,27 @@ class Tagger:
     reports: Files = field(default_factory=dict)  # kept in the folder, but not used to tag
 
     def spans(self, words: Words) -> Spans:
-        return decode(words, *self.chances(words), self.least_chance)
+        return decode(words, *self.probabilities(words), self.least_chance)
 
-    def chances(self, words: Words, gate: float = GATE_LOGIT) -> tuple[np.ndarray, np.ndarray]:
-        """Return the positions that pass the gate, and the chance of each tag at them."""
-        sheet, hashes = Sheet.of(words), words.hashes
-        vectors = self._vectors(words.forms.words, hashes)
-        positions = np.flatnonzero((self._gate_logits(sheet, vectors) > gate) & sheet.may_be_name)
-        cells, tweets = sheet.cells[positions], words.forms.tweet_at(positions)
+    def probabilities(
+        self, words: Words, gate: float = GATE_LOGIT
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the positions that pass the gate, and the probability of each tag at them."""
+        window_batch, hashes = WindowBatch.of(words), words.hashes
+        vectors = self._vectors(words.norms.words, hashes)
+        positions = np.flatnonzero(
+            (self._gate_logits(window_batch, vectors) > gate) & window_batch.may_be_name
+        )
+        cells, tweets = window_batch.cells[positions], words.norms.tweet_at(positions)
         windows = cells[:, None] + WINDOW
         looked_up = [
-            (vectors, sheet.ids.take(windows)),
-            (self.arrays["shapes"], sheet.shapes.take(windows)),
-            (self._tables["pairs"], self._pair_rows.take(sheet.pair_slots(hashes, cells))),
-            (sheet.means() @ np.ascontiguousarray(vectors[:-1, :TOPIC_WIDTH]), tweets[:, None]),
+            (vectors, window_batch.ids.take(windows)),
+            (self.arrays["shapes"], window_batch.shapes.take(windows)),
+            (self._tables["pairs"], self._pair_rows.take(window_batch.pair_slots(hashes, cells))),
+            (
+                window_batch.means() @ np.ascontiguousarray(vectors[:-1, :TOPIC_WIDTH]),
+                tweets[:, None],
+            ),
         ]
         is_next = (np.diff(cells) == 1).astype(np.float32)[:, None]
         logits = np.empty((len(cells), len(self.arrays["output_bias"])), np.float32)
@@ -78,7 +85,7 @@ class Tagger:
         reports = {name: files[name] for name in ["metrics.json"] if name in files}
         return Tagger(unpack_arrays(files["weights.npz"]), reports=reports, **description)
 
-    def _vectors(self, forms: pl.Series, hashes: np.ndarray) -> np.ndarray:
+    def _vectors(self, norms: pl.Series, hashes: np.ndarray) -> np.ndarray:
         """A known word's vector has its sub-words added in already. The last row is padding."""
         known = self.arrays["word_hashes"]
         order = np.argsort(hashes)  # a search for sorted values is several times faster
@@ -86,17 +93,17 @@ class Tagger:
         rows[order] = np.minimum(np.searchsorted(known, hashes[order]), len(known) - 1)
         unknown = np.flatnonzero(known.take(rows) != hashes)
         vectors = self._tables["words"].take(np.append(rows + 1, 0), axis=0)
-        vectors[unknown] = subwords(forms.gather(unknown)) @ self._tables["subwords"][1:]
+        vectors[unknown] = subwords(norms.gather(unknown)) @ self._tables["subwords"][1:]
         return vectors
 
-    def _gate_logits(self, sheet: Sheet, vectors: np.ndarray) -> np.ndarray:
+    def _gate_logits(self, window_batch: WindowBatch, vectors: np.ndarray) -> np.ndarray:
         by_word, by_shape = self.arrays["word_gate"] @ vectors.T, self.arrays["shape_gate"]
         before, own, after = (
-            of_words.take(sheet.ids) + of_shapes.take(sheet.shapes)
+            of_words.take(window_batch.ids) + of_shapes.take(window_batch.shapes)
             for of_words, of_shapes in zip(by_word, by_shape, strict=True)
         )
         own[1:-1] += before[:-2] + after[2:]
-        return own.take(sheet.cells)
+        return own.take(window_batch.cells)
 
     def _layers(self, inputs: np.ndarray, is_next: np.ndarray) -> np.ndarray:
         hidden = inputs @ self.arrays["first_weights"]

@@ -28,31 +28,31 @@ SHAPES = 1 + _STYLES * _TAG_PLACES * len(CASES)  # the first is the padding's
 
 
 @dataclass(frozen=True)
-class Sheet:
+class WindowBatch:
     """Tweets end to end, with REACH cells of padding around each, so no window spans two."""
 
-    forms: Tokens
+    norms: Tokens
     cells: np.ndarray  # of each word
-    ids: np.ndarray  # in each cell; padding is one past the last form
+    ids: np.ndarray  # in each cell; padding is one past the last norm
     shapes: np.ndarray  # in each cell
     may_be_name: np.ndarray  # for each word
 
     @staticmethod
-    def of(words: Words) -> "Sheet":
-        return Sheet.of_parts(words.forms, words.cases, words.tag_places, words.kinds)
+    def of(words: Words) -> "WindowBatch":
+        return WindowBatch.of_parts(words.norms, words.cases, words.tag_places, words.kinds)
 
     @staticmethod
     def of_parts(
-        forms: Tokens, cases: np.ndarray, tag_places: np.ndarray, kinds: np.ndarray
-    ) -> "Sheet":
-        cells = np.repeat(REACH * np.arange(1, len(forms) + 1), forms.lengths)
+        norms: Tokens, cases: np.ndarray, tag_places: np.ndarray, kinds: np.ndarray
+    ) -> "WindowBatch":
+        cells = np.repeat(REACH * np.arange(1, len(norms) + 1), norms.lengths)
         cells += np.arange(len(cells))
-        size = len(cells) + REACH * (len(forms) + 1)
-        ids, shapes = np.full(size, len(forms.words)), np.zeros(size, np.int64)
-        styles = np.repeat(_styles(forms, cases), forms.lengths)
-        ids[cells] = forms.ids
+        size = len(cells) + REACH * (len(norms) + 1)
+        ids, shapes = np.full(size, len(norms.words)), np.zeros(size, np.int64)
+        styles = np.repeat(_styles(norms, cases), norms.lengths)
+        ids[cells] = norms.ids
         shapes[cells] = 1 + cases + len(CASES) * (tag_places + _TAG_PLACES * styles)
-        return Sheet(forms, cells, ids, shapes, kinds <= JOINER)
+        return WindowBatch(norms, cells, ids, shapes, kinds <= JOINER)
 
     def pair_slots(self, hashes: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """Hash the word in each cell with the one before it, and with the one after."""
@@ -60,17 +60,17 @@ class Sheet:
         return slots_of(hash_pairs(trio[:, :2], trio[:, 1:]))
 
     def means(self) -> sparse.csr_array:
-        """The matrix that averages vectors of forms over each tweet."""
-        forms = self.forms
-        weights = np.repeat(1 / np.maximum(forms.lengths, 1).astype(np.float32), forms.lengths)
-        return sparse.csr_array((weights, forms.ids, forms.offsets), (len(forms), len(forms.words)))
+        """The matrix that averages vectors of norms over each tweet."""
+        norms = self.norms
+        weights = np.repeat(1 / np.maximum(norms.lengths, 1).astype(np.float32), norms.lengths)
+        return sparse.csr_array((weights, norms.ids, norms.offsets), (len(norms), len(norms.words)))
 
 
-def subwords(forms: pl.Series) -> sparse.csr_array:
-    """A row a form: its runs of three and of four bytes, and its suffix."""
-    runs = [hash_character_grams(forms.str.head(24), size) for size in (3, 4)]
-    suffixes = hash_words("suffix " + forms.str.tail(3)), np.arange(len(forms) + 1)
-    total = sparse.csr_array((len(forms), SUBWORDS), dtype=np.float32)
+def subwords(norms: pl.Series) -> sparse.csr_array:
+    """A row a norm: its runs of three and of four bytes, and its suffix."""
+    runs = [hash_character_grams(norms.str.head(24), size) for size in (3, 4)]
+    suffixes = hash_words("suffix " + norms.str.tail(3)), np.arange(len(norms) + 1)
+    total = sparse.csr_array((len(norms), SUBWORDS), dtype=np.float32)
     for hashes, offsets in (*runs, suffixes):
         counts = np.diff(offsets)
         weights = np.repeat(1 / np.sqrt(np.maximum(counts, 1), dtype=np.float32), counts)
@@ -78,10 +78,10 @@ def subwords(forms: pl.Series) -> sparse.csr_array:
     return total
 
 
-def _styles(forms: Tokens, cases: np.ndarray) -> np.ndarray:
+def _styles(norms: Tokens, cases: np.ndarray) -> np.ndarray:
     """Class tweets by their capitals, which mean little in a headline, a shout or a mumble."""
     cased, lower, title, upper = (
-        count_by_tweet(marked, forms)
+        count_by_tweet(marked, norms)
         for marked in (cases != UNCASED, cases == LOWER, cases == TITLE, cases == UPPER)
     )
     styles = np.digitize((cased - lower) / np.maximum(cased, 1), [1e-6, 0.3, 0.65])

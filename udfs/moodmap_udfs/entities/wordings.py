@@ -7,17 +7,19 @@ from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.text.tokens import LINK, MENTION, split
 
+WORDING_VERSION = 1
 _UNSAID = f"^(?:{MENTION}|{LINK}|rt|via|[[:punct:]“”–—]+)$"
 
 
-def wordings_of(words: Words) -> np.ndarray:
+def text_fingerprints(words: Words) -> np.ndarray:
     """Add up the hashes of each tweet's words and emoji, but not its links, mentions or `RT`."""
-    forms = words.forms
-    said = words.hashes * ~forms.words.str.contains(_UNSAID).to_numpy()
-    sums = np.zeros(len(forms.ids) + 1, np.uint64)
-    np.cumsum(said.take(forms.ids), out=sums[1:])
-    return (np.diff(sums.take(forms.offsets)) >> np.uint64(1)).view(np.int64)
+    norms = words.norms
+    said = words.hashes * ~norms.words.str.contains(_UNSAID).to_numpy()
+    sums = np.zeros(len(norms.ids) + 1, np.uint64)
+    np.cumsum(said.take(norms.ids), out=sums[1:])
+    return (np.diff(sums.take(norms.offsets)) >> np.uint64(1)).view(np.int64)
 
 
 def add_wordings(batch: pa.RecordBatch) -> Columns:
-    return {"wording": wordings_of(words_of(split(batch["text"])))}
+    wordings = text_fingerprints(words_of(split(batch["text"])))
+    return {"wording": pa.array(wordings, mask=batch["text"].is_null().to_numpy(False))}

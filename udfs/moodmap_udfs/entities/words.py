@@ -13,8 +13,8 @@ from moodmap_udfs.text.tokens import (
     MENTION,
     SPACE,
     WORD_CHARACTER,
+    RawTokens,
     Tokens,
-    Written,
     normalise,
     places_in_lists,
 )
@@ -35,27 +35,27 @@ _SEAMS = (
 
 @dataclass(frozen=True)
 class Words:
-    """`written` and `forms` have the same positions, and so has each array."""
+    """`written` and `norms` have the same positions, and so has each array."""
 
     written: Tokens
-    forms: Tokens
+    norms: Tokens
     gaps: np.ndarray
     tag_places: np.ndarray
 
     @cached_property
     def hashes(self) -> np.ndarray:
-        """Of `forms.words`, not by position."""
-        return hash_words(self.forms.words)
+        """Of `norms.words`, not by position."""
+        return hash_words(self.norms.words)
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        forms = self.forms.words
-        is_letters = forms.str.contains(f"^{WORD_CHARACTER}") & ~forms.is_in([LINK, "rt"])
-        is_emoticon = forms.str.contains("^[to]_+[to;]$|\u20e3")
+        norms = self.norms.words
+        is_letters = norms.str.contains(f"^{WORD_CHARACTER}") & ~norms.is_in([LINK, "rt"])
+        is_emoticon = norms.str.contains("^[to]_+[to;]$|\u20e3")
         kinds = np.where(is_letters & ~is_emoticon, LETTERS, NOISE).astype(np.int8)
-        kinds[forms.is_in(_JOINERS).to_numpy()] = JOINER
-        kinds[(forms == MENTION).to_numpy()] = HANDLE
-        return kinds.take(self.forms.ids)
+        kinds[norms.is_in(_JOINERS).to_numpy()] = JOINER
+        kinds[(norms == MENTION).to_numpy()] = HANDLE
+        return kinds.take(self.norms.ids)
 
     @cached_property
     def cases(self) -> np.ndarray:
@@ -72,15 +72,15 @@ class Words:
     def is_first(self) -> np.ndarray:
         """Whether each word starts its tweet. One more entry stands for the end of the batch."""
         is_first = np.zeros(len(self.gaps) + 1, bool)
-        is_first[self.forms.offsets] = True
+        is_first[self.norms.offsets] = True
         return is_first
 
-    def is_form(self, positions: np.ndarray, *forms: str) -> np.ndarray:
-        is_wanted = self.forms.words.is_in(forms).to_numpy()
-        return is_wanted.take(self.forms.ids.take(positions))
+    def is_norm(self, positions: np.ndarray, *norms: str) -> np.ndarray:
+        is_wanted = self.norms.words.is_in(norms).to_numpy()
+        return is_wanted.take(self.norms.ids.take(positions))
 
-    def follows(self, positions: np.ndarray, *forms: str) -> np.ndarray:
-        return ~self.is_first[positions] & self.is_form(positions - 1, *forms)
+    def follows(self, positions: np.ndarray, *norms: str) -> np.ndarray:
+        return ~self.is_first[positions] & self.is_norm(positions - 1, *norms)
 
     def can_go_on(self, positions: np.ndarray) -> np.ndarray:
         """Whether each word could be in one name with the word before it."""
@@ -91,12 +91,12 @@ class Words:
 
     def is_shouted(self, positions: np.ndarray) -> np.ndarray:
         """Whether each word's tweet is in capitals, so that they tell nothing."""
-        tweets = self.forms.tweet_at(positions)
-        lower, upper = (count_by_tweet(self.cases == case, self.forms) for case in (LOWER, UPPER))
+        tweets = self.norms.tweet_at(positions)
+        lower, upper = (count_by_tweet(self.cases == case, self.norms) for case in (LOWER, UPPER))
         return (upper[tweets] > lower[tweets]) & (upper[tweets] > 1)
 
 
-def words_of(written: Written) -> Words:
+def words_of(written: RawTokens) -> Words:
     """`#PrayForBoston` becomes `Pray For Boston`, and `Canada's` becomes `Canada ' s`."""
     is_opened = written.words.str.contains("^[#＃].|.['’][sS]$")
     opened = written.words.filter(is_opened)
@@ -122,7 +122,7 @@ def count_by_tweet(is_counted: np.ndarray, tokens: Tokens) -> np.ndarray:
     return np.diff(running.take(tokens.offsets))
 
 
-def _visible_gaps(written: Written) -> np.ndarray:
+def _visible_gaps(written: RawTokens) -> np.ndarray:
     """Only some kind of space can have parted two words of letters, unless as in `3.5mm`."""
     glued, gaps = np.flatnonzero(written.gaps == GLUE), written.gaps.copy()
     glued = glued[written.words.gather(glued).str.contains(f"^{WORD_CHARACTER}").to_numpy()]

@@ -8,9 +8,10 @@ import numpy as np
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import Block, Features, FeatureSet, length_scale
 from moodmap_udfs.features.preparation import RESPELLINGS, respelt
-from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, within
+from moodmap_udfs.runtime.model_files import Files, nested, within
+from moodmap_udfs.scorers import Scorer, load_scorer
 from moodmap_udfs.scorers.network import Network
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.model_input import ModelInput
 
 _SCORE_WEIGHT = 2
 
@@ -20,8 +21,8 @@ class Featuriser:
     features: FeatureSet
     pretrained: Scorer | None = None
 
-    def extract(self, reading: Reading) -> Features:
-        tokens = respelt(reading.forms, self.features)
+    def extract(self, model_input: ModelInput) -> Features:
+        tokens = respelt(model_input.norms, self.features)
         features = extract(tokens, {**self.features, **dict.fromkeys(RESPELLINGS)})
         if self.pretrained is None:
             return features
@@ -29,7 +30,7 @@ class Featuriser:
             learnt = self.pretrained.hidden(tokens)
         else:
             # In two halves, since naive Bayes takes no negative feature.
-            scores = _SCORE_WEIGHT * self.pretrained.scores(reading)
+            scores = _SCORE_WEIGHT * self.pretrained.scores(model_input)
             learnt = np.hstack([scores, -scores]).clip(0)
         # The length scale is undone: the pretrained model has applied it already.
         learnt = learnt / length_scale(features.tokens)[:, None]

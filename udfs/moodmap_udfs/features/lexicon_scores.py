@@ -6,13 +6,12 @@ from typing import TypedDict
 import numpy as np
 import polars as pl
 
-from moodmap_udfs.text.emoticons import QUADRANT_OF, emotion_of
-from moodmap_udfs.text.negation import NEGATED, NEGATOR
+from moodmap_udfs.emotions import QUADRANT_OF, valence_of
+from moodmap_udfs.lang import languages
+from moodmap_udfs.text.emoticons import emotion_of
+from moodmap_udfs.text.negation import NEGATED
 from moodmap_udfs.text.tokens import HAN, WORD_CHARACTER, Tokens
 
-_CHINESE_NEGATOR = (
-    "^(?:[不没无未别非]|没有|不是|不太|不够|不会|不能|不算|并不|并非|从不|从未|毫无|绝不)$"
-)
 _REACH = 3
 
 
@@ -36,7 +35,7 @@ def polarities(tokens: Tokens, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray
     modifiers = _factors(words.gather(rows).str.head(1), lexicon)
     stems = _looked_up(words.gather(rows).str.slice(1), lexicon["polar"], 0)
     by_word[rows] = modifiers * stems * (modifiers != 1)
-    faces = [_side_of(symbol) for symbol in words.filter(is_symbol)]
+    faces = [_polarity_of_symbol(symbol) for symbol in words.filter(is_symbol)]
     by_word[is_symbol] = np.where(faces, faces, by_word[is_symbol])
     values = by_word.take(tokens.ids)
     _with_pairs(values, Tokens(words, tokens.ids, tokens.offsets), lexicon["polar"])
@@ -56,7 +55,8 @@ def polarities(tokens: Tokens, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray
 
 
 def _factors(words: pl.Series, lexicon: Lexicon) -> np.ndarray:
-    is_negator = words.str.contains(f"{NEGATOR}|{_CHINESE_NEGATOR}").to_numpy()
+    negators = "|".join(language.negators for language in languages().values())
+    is_negator = words.str.contains(f"^(?:{negators})$").to_numpy()
     return np.where(is_negator, -1, _looked_up(words, lexicon["degrees"], 1))
 
 
@@ -82,8 +82,6 @@ def _looked_up(words: pl.Series, values: Mapping[str, float], default: float) ->
     return words.replace_strict(old, new, default=default).cast(float).to_numpy()
 
 
-def _side_of(symbol: str) -> int:
+def _polarity_of_symbol(symbol: str) -> int:
     emotion = emotion_of(symbol)
-    if emotion in (None, "surprise"):
-        return 0
-    return 1 if QUADRANT_OF[emotion].startswith("Happy") else -1
+    return 0 if emotion in (None, "surprise") else valence_of(QUADRANT_OF[emotion])

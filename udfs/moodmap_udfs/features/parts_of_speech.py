@@ -3,7 +3,7 @@
 import polars as pl
 import rjieba
 
-from moodmap_udfs.text.language_check import is_chinese
+from moodmap_udfs.lang import language_of
 from moodmap_udfs.text.tokens import WORD_CHARACTER
 from moodmap_udfs.tokenisers.chinese import lines_of
 
@@ -13,7 +13,8 @@ SYMBOL = "x"
 def tags_of(words: pl.Series, language: str) -> pl.Series:
     rows = words.str.contains(f"^{WORD_CHARACTER}").arg_true()
     known = words.gather(rows)
-    tags = tagged_lines(known, "tag").list.last() if is_chinese([language]) else _english(known)
+    is_jieba = language_of(language).part_of_speech_tagger == "jieba"
+    tags = tagged_lines(known, "tag").list.last() if is_jieba else _english(known)
     return pl.repeat(SYMBOL, len(words), eager=True).scatter(rows, tags)
 
 

@@ -6,7 +6,7 @@ import Stemmer
 
 from moodmap_udfs.features.blocks import FeatureSet
 from moodmap_udfs.text import spelling
-from moodmap_udfs.text.emojis import symbol_class
+from moodmap_udfs.text.emoticons import symbol_class
 from moodmap_udfs.text.negation import NEGATED, NEGATOR, negated_positions
 from moodmap_udfs.text.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
 

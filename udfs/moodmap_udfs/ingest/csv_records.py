@@ -10,10 +10,10 @@ from typing import Literal
 
 from moodmap_udfs.ingest import MAX_LINE
 from moodmap_udfs.ingest.decoding import decoded, lines_of
-from moodmap_udfs.ingest.records import Fault, Record
+from moodmap_udfs.ingest.records import BadRecord, Record
 
 Quoting = Literal["doubled", "backslash", "none"]
-Row = list[str] | Fault
+Row = list[str] | BadRecord
 
 csv.field_size_limit(MAX_LINE)
 
@@ -33,19 +33,19 @@ class Columns:
         first, not_data = wanted[0], ("", self.header[wanted[0]])
         cells = itemgetter(*wanted, first)  # of one place, it would give no tuple
         for row in rows:
-            if isinstance(row, Fault):
+            if isinstance(row, BadRecord):
                 yield row
             elif len(row) == width and row[first].strip() not in not_data:
                 yield cells(row)[:-1]
             elif not "".join(row).strip() or self.is_header(row):
                 continue
             elif len(row) < self.least or "".join(row[width:]).strip():
-                yield Fault("malformed", separator.join(row))
+                yield BadRecord("malformed", separator.join(row))
             else:
                 yield cells(row + [""] * width)[:-1]
 
     def is_header(self, row: Row) -> bool:
-        return not isinstance(row, Fault) and _trimmed(row) == _trimmed(self.header)
+        return not isinstance(row, BadRecord) and _trimmed(row) == _trimmed(self.header)
 
 
 def csv_records(
@@ -99,7 +99,7 @@ def csv_rows(lines: Iterable[str], separator: str, quoting: Quoting) -> Iterator
             lost = 1 if credit > 0 else len(taken)
             again.extendleft(reversed(taken[lost:]))
             written = "".join(taken[:lost]).rstrip("\n")
-            yield Fault("too_long" if len(written) > MAX_LINE else "malformed", written)
+            yield BadRecord("too_long" if len(written) > MAX_LINE else "malformed", written)
         taken.clear()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import chardet
 
 from moodmap_udfs.ingest import MAX_LINE
-from moodmap_udfs.ingest.records import Fault, Record
+from moodmap_udfs.ingest.records import BadRecord, Record
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
 # No real text has a lone surrogate, so one marks the row whose bytes could not be decoded.
@@ -55,7 +55,7 @@ def plain_posts(
 ) -> Iterator[Record]:
     for line in lines_of(decoded(chunks, encoding), line_end):
         if post := line.strip():
-            yield (post,) if len(post) <= MAX_LINE else Fault("too_long", post)
+            yield (post,) if len(post) <= MAX_LINE else BadRecord("too_long", post)
 
 
 def _split(text: str, line_end: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from moodmap_udfs.ingest import MAX_LINE
 from moodmap_udfs.ingest.decoding import decoded
-from moodmap_udfs.ingest.records import Fault, Record
+from moodmap_udfs.ingest.records import BadRecord, Record
 
 # A Twitter archive assigns its array to a variable.
 _BETWEEN = re.compile(r"(?:[\s,;\[\]\ufeff]++|window\.YTD\.[\w.]+ ?=)*+")
@@ -31,9 +31,9 @@ def documents_of(texts: Iterable[str]) -> Iterator[Record]:
             place, is_whole = ending
             written = buffer[start:place]
             if len(written) > MAX_LINE:
-                yield Fault("too_long", written)
+                yield BadRecord("too_long", written)
             else:
-                yield (written,) if is_whole else Fault("malformed", written.strip())
+                yield (written,) if is_whole else BadRecord("malformed", written.strip())
             continue
         # Doubling keeps the time linear when one object spans many texts.
         parts, needed = [buffer[place:]], len(buffer) - place + 1

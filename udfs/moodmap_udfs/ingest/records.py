@@ -14,14 +14,14 @@ from moodmap_udfs.ingest import MAX_TEXT_BYTES
 _RECORDS_A_BATCH = 5_000
 
 
-class Fault(NamedTuple):
+class BadRecord(NamedTuple):
     """A row that cannot be used, and why."""
 
     reason: str
     row: str
 
 
-Record = Sequence[str] | Fault
+Record = Sequence[str] | BadRecord
 Parser = Callable[[Iterator[bytes]], Iterator[Record]]
 
 
@@ -56,8 +56,8 @@ def _rejoined(runs: Iterable[pa.Array], separator: bytes) -> Iterator[bytes]:
 
 def _as_arrays(records: list[Record], columns: int) -> list[pa.Array]:
     nothing = (None,) * columns
-    rows = [nothing if type(record) is Fault else record for record in records]
-    faults = [record if type(record) is Fault else None for record in records]
+    rows = [nothing if type(record) is BadRecord else record for record in records]
+    faults = [record if type(record) is BadRecord else None for record in records]
     values = [
         *([row[place] for row in rows] for place in range(columns)),
         [fault and fault.reason for fault in faults],
@@ -67,6 +67,6 @@ def _as_arrays(records: list[Record], columns: int) -> list[pa.Array]:
 
 
 def _if_decoded(record: Record) -> Record:
-    row = record.row if isinstance(record, Fault) else " ".join(record)
+    row = record.row if isinstance(record, BadRecord) else " ".join(record)
     shown, undecoded = re.subn("[\ud800-\udfff]", "\ufffd", row)
-    return Fault("wrong_encoding", shown) if undecoded else record
+    return BadRecord("wrong_encoding", shown) if undecoded else record

@@ -1,10 +1,7 @@
 """Plumbing between Spark's `mapInArrow` and functions of one batch."""
 
-import hashlib
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
 from zipimport import zipimporter
 
 import numpy as np
@@ -16,40 +13,6 @@ Compute = Callable[[pa.RecordBatch], Columns]
 
 # Larger batches repeat more words, so less is done a tweet; past this they outgrow the cache.
 _BATCH_BYTES = 7_000_000
-
-_Value_co = TypeVar("_Value_co", covariant=True)
-
-
-class Shipped(Protocol[_Value_co]):
-    """A value that is sent to each worker once, such as a Spark broadcast."""
-
-    @property
-    def value(self) -> _Value_co: ...
-
-
-@dataclass(frozen=True)
-class Parcel(Generic[_Value_co]):
-    """A model on its way to the workers, each of which opens it once."""
-
-    id: str
-    files: Shipped[Mapping[str, bytes]]
-    unpack: Callable[[Mapping[str, bytes]], _Value_co]
-
-    def opened(self) -> _Value_co:
-        # A worker outlives a job, and keeps only the latest model of each kind.
-        if _opened.get(self.unpack, (None,))[0] != self.id:
-            _opened[self.unpack] = self.id, self.unpack(self.files.value)
-        return _opened[self.unpack][1]
-
-
-_opened: dict[Callable, tuple[str, Any]] = {}
-
-
-def digest_of(files: Mapping[str, bytes]) -> str:
-    digest = hashlib.sha256()
-    for name, content in sorted(files.items()):
-        digest.update(name.encode() + content)
-    return digest.hexdigest()[:16]
 
 
 def map_batches(

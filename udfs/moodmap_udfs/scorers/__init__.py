@@ -1,15 +1,12 @@
 """Fitted classifiers, one kind a module, each with a function `load(files) -> Scorer`."""
 
-import io
-from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
 
 from moodmap_udfs.plugins import module_of
-from moodmap_udfs.text.model_input import Reading
-
-Files = Mapping[str, bytes]
+from moodmap_udfs.runtime.model_files import Files
+from moodmap_udfs.text.model_input import ModelInput
 
 
 class Scorer(Protocol):
@@ -17,7 +14,7 @@ class Scorer(Protocol):
     def kind(self) -> str:
         """The name of the module that loads it."""
 
-    def scores(self, reading: Reading) -> np.ndarray:
+    def scores(self, model_input: ModelInput) -> np.ndarray:
         """Return a row of logits a tweet."""
 
     def files(self) -> Files:
@@ -34,22 +31,3 @@ def pack_scorer(scorer: Scorer) -> Files:
 
 def unpack_scorer(files: Files) -> Scorer:
     return load_scorer(files["kind"].decode(), files)
-
-
-def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
-    return buffer.getvalue()
-
-
-def unpack_arrays(packed: bytes) -> dict[str, np.ndarray]:
-    return dict(np.load(io.BytesIO(packed), allow_pickle=False))
-
-
-def nested(folder: str, files: Files) -> Files:
-    return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def within(folder: str, files: Files) -> Files:
-    inside = {name: content for name, content in files.items() if name.startswith(f"{folder}/")}
-    return {name.removeprefix(f"{folder}/"): content for name, content in inside.items()}

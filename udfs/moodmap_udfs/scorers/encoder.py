@@ -5,29 +5,29 @@ import onnxruntime
 import polars as pl
 from tokenizers import Tokenizer
 
-from moodmap_udfs.scorers import Files
+from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.emojis import STYLING, emoji_names
-from moodmap_udfs.text.model_input import Reading
-from moodmap_udfs.text.tokens import LINK, MENTION, forms_of
+from moodmap_udfs.text.model_input import ModelInput
+from moodmap_udfs.text.tokens import LINK, MENTION, norms_of
 
 MAX_PIECES = 128
 
 
-def readable_texts(reading: Reading) -> list[str]:
+def readable_texts(model_input: ModelInput) -> list[str]:
     """Rebuild tweets from their tokens, in the way that an encoder trained on prose reads best."""
-    written = reading.as_written
-    word, form = pl.col("word"), pl.col("form")
+    written = model_input.as_written
+    word, norm = pl.col("word"), pl.col("norm")
     readable = (
-        pl.when(form == MENTION)
+        pl.when(norm == MENTION)
         .then(pl.lit("@user"))
-        .when(form == LINK)
+        .when(norm == LINK)
         .then(pl.lit("http"))
         .when(word.str.starts_with("#"))
         .then(word.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2"))
         .otherwise(word.str.replace_all(STYLING, "").str.replace_all("’", "'"))
     )
     names = {emoji: f"({name})" for emoji, name in emoji_names().items()}
-    words = pl.DataFrame({"word": written.words, "form": forms_of(written.words)})
+    words = pl.DataFrame({"word": written.words, "norm": norms_of(written.words)})
     tokens = written.renamed(words.select(readable.replace(names)).to_series())
     joined = tokens.to_lists().list.join(" ").str.replace_all("(@user )+", "@user ")
     return joined.str.replace_all(r" ([.,!?…]+|[:;](?: |$))", "$1").to_list()
@@ -50,9 +50,9 @@ class Encoder:
     def files(self) -> Files:
         return self._files
 
-    def scores(self, reading: Reading, *, batch_size: int = 1) -> np.ndarray:
+    def scores(self, model_input: ModelInput, *, batch_size: int = 1) -> np.ndarray:
         """Batches are faster, but int8 scaling then lets neighbours sway a tweet's score."""
-        texts = readable_texts(reading)
+        texts = readable_texts(model_input)
         pieces = [self._tokenizer.encode(text).ids for text in texts]
         scores = np.zeros((len(texts), self._session.get_outputs()[0].shape[1]), np.float32)
         lengths = np.array([len(text) for text in pieces])

@@ -9,8 +9,8 @@ import numpy as np
 from moodmap_udfs.features.blocks import FeatureSet
 from moodmap_udfs.features.lexicon_scores import polarities
 from moodmap_udfs.features.preparation import prepare
-from moodmap_udfs.scorers import Files
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.runtime.model_files import Files
+from moodmap_udfs.text.model_input import ModelInput
 
 _NEUTRAL_BELOW = 0.5
 
@@ -22,8 +22,8 @@ class LexiconScorer:
     negative_weight: float
     kind = "lexicon"
 
-    def scores(self, reading: Reading) -> np.ndarray:
-        tokens = prepare(reading.forms, self.features)
+    def scores(self, model_input: ModelInput) -> np.ndarray:
+        tokens = prepare(model_input.norms, self.features)
         positive, negative = polarities(tokens, self.features["lexicon"])
         total = positive - self.negative_weight * negative
         # The tenth kind word says less than the first.

@@ -7,7 +7,7 @@ import numpy as np
 
 from moodmap_udfs.spaces import Matrix, VectorScorer
 from moodmap_udfs.spaces.weighted import Weighted
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.model_input import ModelInput
 
 
 class Linear(VectorScorer):
@@ -16,14 +16,14 @@ class Linear(VectorScorer):
     def decide(self, vectors: Matrix) -> np.ndarray:
         return vectors @ self.arrays["weights"] + self.arrays["bias"]
 
-    def scores(self, reading: Reading) -> np.ndarray:
-        if type(self.space) is not Weighted:
-            return super().scores(reading)
-        return self.space.dot(reading, self._folded) + self.arrays["bias"]
+    def scores(self, model_input: ModelInput) -> np.ndarray:
+        if type(self.vectoriser) is not Weighted:
+            return super().scores(model_input)
+        return self.vectoriser.dot(model_input, self._folded) + self.arrays["bias"]
 
     @cached_property
     def _folded(self) -> np.ndarray:
-        return cast(Weighted, self.space).folded(self.arrays["weights"])
+        return cast(Weighted, self.vectoriser).folded(self.arrays["weights"])
 
 
 load = Linear.load

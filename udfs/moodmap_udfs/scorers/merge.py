@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moodmap_udfs.scorers import Files, Scorer, load_scorer, nested, within
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.runtime.model_files import Files, nested, within
+from moodmap_udfs.scorers import Scorer, load_scorer
+from moodmap_udfs.text.model_input import ModelInput
 
 _LEAD = 0.01
 
@@ -19,8 +20,8 @@ class Merge:
     table: Sequence[Sequence[int]]  # the answer, by the first's and then the second's
     kind = "merge"
 
-    def scores(self, reading: Reading) -> np.ndarray:
-        first, second = self.first.scores(reading), self.second.scores(reading)
+    def scores(self, model_input: ModelInput) -> np.ndarray:
+        first, second = self.first.scores(model_input), self.second.scores(model_input)
         scores = (first + second) / 2
         chosen = np.array(self.table)[first.argmax(axis=1), second.argmax(axis=1)]
         overruled = np.flatnonzero(chosen != scores.argmax(axis=1))

@@ -4,29 +4,27 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from moodmap_udfs.spaces import Arrays, Matrix, VectorScorer
+from moodmap_udfs.spaces import Matrix, VectorScorer
 
 _NO_VOTES = 1e-3  # keeps the logarithm finite for a label that no neighbour has
 
 
-def vote(vectors: Matrix, arrays: Arrays) -> np.ndarray:
+class Neighbours(VectorScorer):
     """`values`, `indices` and `offsets` hold a row a feature and a column an example.
 
     `votes` has a row an example and a column a label.
     """
-    parts = arrays["values"], arrays["indices"], arrays["offsets"]
-    examples = sparse.csr_array(parts, (vectors.shape[1], len(arrays["votes"])))
-    queries = _narrow(sparse.csr_array(vectors))
-    nearest = sp_matmul_topn(queries, _narrow(examples), int(arrays["neighbours"]))
-    votes = (nearest @ arrays["votes"]).clip(0)
-    return np.log(votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9) + _NO_VOTES)
 
-
-class Neighbours(VectorScorer):
     kind = "neighbours"
 
     def decide(self, vectors: Matrix) -> np.ndarray:
-        return vote(vectors, self.arrays)
+        arrays = self.arrays
+        parts = arrays["values"], arrays["indices"], arrays["offsets"]
+        examples = sparse.csr_array(parts, (vectors.shape[1], len(arrays["votes"])))
+        queries = _narrow(sparse.csr_array(vectors))
+        nearest = sp_matmul_topn(queries, _narrow(examples), int(arrays["neighbours"]))
+        votes = (nearest @ arrays["votes"]).clip(0)
+        return np.log(votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9) + _NO_VOTES)
 
 
 load = Neighbours.load

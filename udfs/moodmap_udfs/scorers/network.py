@@ -9,8 +9,8 @@ import numpy as np
 
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import FeatureSet, row_table, weight_rows
-from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import Tokens
 
 _TWEETS_AT_ONCE = 512
@@ -31,8 +31,8 @@ class Network:
     def hidden(self, tokens: Tokens) -> np.ndarray:
         return self._activated(self._summed(tokens))
 
-    def scores(self, reading: Reading) -> np.ndarray:
-        summed = self._summed(reading.forms)
+    def scores(self, model_input: ModelInput) -> np.ndarray:
+        summed = self._summed(model_input.norms)
         # A few tweets at a time, so that the wide hidden layer never leaves the processor's cache.
         parts = np.array_split(summed, 1 + len(summed) // _TWEETS_AT_ONCE)
         scores = [self._activated(part) @ self.arrays["output_weights"] for part in parts]

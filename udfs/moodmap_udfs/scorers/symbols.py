@@ -9,10 +9,10 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap_udfs.runtime.batches import Columns
-from moodmap_udfs.scorers import Files
+from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.emojis import STYLING
 from moodmap_udfs.text.emoticons import emotion_of
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.tokenisers import Tokeniser
 
 TOKENISER = Tokeniser("symbols")
@@ -24,8 +24,8 @@ class Symbols:
     emotions: Sequence[str]  # the last is for a text that shows none of the others
     kind = "symbols"
 
-    def scores(self, reading: Reading) -> np.ndarray:
-        tokens = reading.whole
+    def scores(self, model_input: ModelInput) -> np.ndarray:
+        tokens = model_input.whole
         places = {emotion: place for place, emotion in enumerate(self.emotions)}
         shown = np.array([places.get(emotion_of(word) or "", -1) for word in tokens.words], int)
         positions = tokens.where(pl.Series(shown >= 0))

@@ -9,20 +9,20 @@ from scipy import sparse
 
 from moodmap_udfs.features.featuriser import Featuriser
 from moodmap_udfs.plugins import module_of
-from moodmap_udfs.scorers import Files, pack_arrays, unpack_arrays
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
+from moodmap_udfs.text.model_input import ModelInput
 
 Arrays = Mapping[str, np.ndarray]
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
 @dataclass(frozen=True)
-class Space:
+class Vectoriser:
     featuriser: Featuriser
     arrays: Arrays
     kind: ClassVar[str]  # the name of its module
 
-    def vectors(self, reading: Reading) -> Matrix:
+    def vectors(self, model_input: ModelInput) -> Matrix:
         raise NotImplementedError
 
     def files(self, **more: np.ndarray) -> Files:
@@ -30,7 +30,7 @@ class Space:
         return {"weights.npz": pack_arrays(arrays), **self.featuriser.files()}
 
     @staticmethod
-    def from_files(files: Files) -> "Space":
+    def from_files(files: Files) -> "Vectoriser":
         arrays = unpack_arrays(files["weights.npz"])
         kind = str(arrays.pop("space", "weighted"))  # the only one of format 1
         return module_of(__name__, kind).load(Featuriser.load(files), arrays)
@@ -38,21 +38,21 @@ class Space:
 
 @dataclass(frozen=True)
 class VectorScorer:
-    """A classifier over a space. Both keep their arrays in one file."""
+    """A classifier over a vectoriser. Both keep their arrays in one file."""
 
-    space: Space
+    vectoriser: Vectoriser
     arrays: Arrays
 
     def decide(self, vectors: Matrix) -> np.ndarray:
         raise NotImplementedError
 
-    def scores(self, reading: Reading) -> np.ndarray:
-        return self.decide(self.space.vectors(reading))
+    def scores(self, model_input: ModelInput) -> np.ndarray:
+        return self.decide(self.vectoriser.vectors(model_input))
 
     def files(self) -> Files:
-        return self.space.files(**self.arrays)
+        return self.vectoriser.files(**self.arrays)
 
     @classmethod
     def load(cls, files: Files) -> Self:
-        space = Space.from_files(files)
-        return cls(space, space.arrays)
+        vectoriser = Vectoriser.from_files(files)
+        return cls(vectoriser, vectoriser.arrays)

@@ -7,25 +7,25 @@ import numpy as np
 from moodmap_udfs.features.blocks import row_table, weight_rows
 from moodmap_udfs.features.preparation import prepare
 from moodmap_udfs.hashing import hash_words, slots_of
-from moodmap_udfs.spaces import Matrix, Space
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.spaces import Matrix, Vectoriser
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import Tokens
 
 WIDTH = 3  # in words
 _CELLS_AT_ONCE = 2000  # so that a layer's output stays in the processor's cache
 
 
-class Convolved(Space):
+class Convolved(Vectoriser):
     kind = "convolved"
 
-    def numbered(self, reading: Reading) -> Tokens:
+    def numbered(self, model_input: ModelInput) -> Tokens:
         """Give each token the row of its embedding, counted from 1, or 0 if it has none."""
-        tokens = prepare(reading.forms, self.featuriser.features)
+        tokens = prepare(model_input.norms, self.featuriser.features)
         rows = self._rows.take(slots_of(hash_words(tokens.words)))
         return Tokens(tokens.words, rows.take(tokens.ids), tokens.offsets)
 
-    def vectors(self, reading: Reading) -> Matrix:
-        tokens = self.numbered(reading)
+    def vectors(self, model_input: ModelInput) -> Matrix:
+        tokens = self.numbered(model_input)
         # One empty cell after each text keeps windows apart, and gives an empty text a window.
         cells = np.pad(np.insert(tokens.ids, tokens.offsets[1:], 0), 1)
         starts = tokens.offsets + np.arange(len(tokens) + 1)

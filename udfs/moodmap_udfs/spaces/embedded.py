@@ -6,14 +6,14 @@ import numpy as np
 
 from moodmap_udfs.spaces import Matrix
 from moodmap_udfs.spaces.weighted import Weighted
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.model_input import ModelInput
 
 
 class Embedded(Weighted):
     kind = "embedded"
 
-    def vectors(self, reading: Reading) -> Matrix:
-        sums = self.dot(reading, self._embeddings)
+    def vectors(self, model_input: ModelInput) -> Matrix:
+        sums = self.dot(model_input, self._embeddings)
         means = sums / np.sqrt((sums**2).mean(axis=1, keepdims=True) + 1e-12)
         return (means - self.arrays["centre"]) @ self.arrays["components"]
 

@@ -6,23 +6,23 @@ import numpy as np
 from scipy import sparse
 
 from moodmap_udfs.features.blocks import row_table, weight_rows
-from moodmap_udfs.spaces import Matrix, Space
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.spaces import Matrix, Vectoriser
+from moodmap_udfs.text.model_input import ModelInput
 
 
-class Weighted(Space):
+class Weighted(Vectoriser):
     kind = "weighted"
 
-    def vectors(self, reading: Reading) -> Matrix:
-        counts = self.featuriser.extract(reading).matrix(self._rows, len(self.scale) + 1)
+    def vectors(self, model_input: ModelInput) -> Matrix:
+        counts = self.featuriser.extract(model_input).matrix(self._rows, len(self.scale) + 1)
         return counts[:, 1:] @ sparse.diags_array(self.scale)
 
     def folded(self, weights: np.ndarray) -> np.ndarray:
         return weight_rows(weights * self.scale[:, None])
 
-    def dot(self, reading: Reading, folded: np.ndarray) -> np.ndarray:
+    def dot(self, model_input: ModelInput, folded: np.ndarray) -> np.ndarray:
         """Multiply the vectors by some `folded` weights, without building them."""
-        return self.featuriser.extract(reading).dot(self._rows, folded)
+        return self.featuriser.extract(model_input).dot(self._rows, folded)
 
     @cached_property
     def scale(self) -> np.ndarray:

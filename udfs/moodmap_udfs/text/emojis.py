@@ -1,8 +1,8 @@
-"""Emoji and emoticons: how they are found, and the class of feeling that each shows."""
+"""Emoji: how they are found, and the class of feeling that each shows."""
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 
 import emoji
 
@@ -10,12 +10,6 @@ _TONES = "\U0001f3fb-\U0001f3ff"
 _FLAG_LETTERS = "\U0001f1e6-\U0001f1ff"
 # Variation selectors and skin tones change how an emoji is drawn, not what it means.
 STYLING = f"[\ufe0e\ufe0f{_TONES}]"
-
-# Letter mouths need a word boundary after them, or "re:Dublin" would grin.
-EMOTICON_PATTERN = (
-    r">?[:;=]['-]?(?:[)\]]+|[(\[]+|[|*\\]|/+(?-u:\B)|(?:D+|[PpOoSs])(?-u:\b))"
-    r"|\(-?[:;]|</?3+(?-u:\b)|\^[_.-]*\^|-_+-|>[_.]<|[T;]_+[T;]|[oO]_+[oO]"
-)
 
 # Each class is a pattern over the emoji package's names; the first that matches wins.
 _CLASS_BY_NAME = {
@@ -32,16 +26,6 @@ _CLASS_BY_NAME = {
     "approval": "thumbs up|^ok hand|flexed biceps|hundred points|victory hand|folded hands",
     "surprise": "open mouth|astonished|hushed|flushed|exploding head",
 }
-_CLASS_BY_EMOTICON = {
-    "anger": r">[:;=].?[(\[]+|>[_.]<",
-    "sadness": r"[:;=]['-]?[(\[]+|</3+|[t;]_+[t;]",
-    "love": r"<3+|[:;=]-?\*",
-    "laughter": r"[:;=]-?[dp]+|;-?\)+|\(-?;",
-    "joy": r">?[:;=]['-]?[)\]]+|\(-?:|\^[_.-]*\^",
-    "surprise": r"[:;=]-?o|o_+o",
-    "weariness": r"[:;=]-?[|/\\s]+|-_+-",
-}
-_EMOTICON_CLASSES = "|".join(f"(?P<{name}>{shape})" for name, shape in _CLASS_BY_EMOTICON.items())
 
 
 @cache
@@ -58,25 +42,16 @@ def emoji_names() -> dict[str, str]:
     """Map each emoji, in the form that the tokeniser gives it, to its name in words."""
     names = {}
     for sequence, entry in emoji.EMOJI_DATA.items():
-        form = unicodedata.normalize("NFKC", re.sub(STYLING, "", sequence))
-        if not form.isascii() and not re.search(f"[{_TONES}]", sequence):
-            names[form] = entry["en"].strip(":").replace("_", " ").lower()
+        norm = unicodedata.normalize("NFKC", re.sub(STYLING, "", sequence))
+        if not norm.isascii() and not re.search(f"[{_TONES}]", sequence):
+            names[norm] = entry["en"].strip(":").replace("_", " ").lower()
     return names
 
 
-@lru_cache(20_000)
-def symbol_class(form: str) -> str | None:
-    """Name the class of an emoji or emoticon; anything else has none."""
-    if form.isascii():
-        emoticon = re.fullmatch(_EMOTICON_CLASSES, form)
-        return emoticon.lastgroup if emoticon else None
+def emoji_class(norm: str) -> str | None:
     # A joined sequence that the standard does not list is classed by its first picture.
-    known = form if form in emoji_names() else form[0]
-    return _emoji_class(known) if known in emoji_names() else None
-
-
-def _emoji_class(form: str) -> str:
-    if re.match(f"[{_FLAG_LETTERS}]", form):
+    if not (name := emoji_names().get(norm) or emoji_names().get(norm[0])):
+        return None
+    if re.match(f"[{_FLAG_LETTERS}]", norm):
         return "flag"
-    name = emoji_names()[form]
     return next((kind for kind, words in _CLASS_BY_NAME.items() if re.search(words, name)), "other")

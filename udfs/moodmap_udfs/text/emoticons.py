@@ -1,60 +1,76 @@
-"""The basic emotion that an emoji or an emoticon shows.
-
-These are Parrott's six, and calm, without which one quadrant would be empty.
-"""
+"""The one table of emoticons, and what an emoji or an emoticon shows."""
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 
-from moodmap_udfs.text.emojis import STYLING, symbol_class
+from moodmap_udfs.emotions import QUADRANT_OF
+from moodmap_udfs.text.emojis import STYLING, emoji_class
 
-QUADRANT_OF = {
-    "joy": "HappyActive",
-    "love": "HappyActive",
-    "surprise": "HappyActive",
-    "calm": "HappyInactive",
-    "anger": "UnhappyActive",
-    "fear": "UnhappyActive",
-    "sadness": "UnhappyInactive",
+_EYES = ">?[:;=]['-]?"  # with any brows and nose
+_MOUTH = "[_ωд▽∇∀‿ー﹏益Д□ロ◡ᴗヮε]"
+# A letter for a mouth needs the edge of a word after it, or "re:Dublin" would grin.
+_EDGE, _NO_EDGE = r"(?-u:\b)", r"(?-u:\B)"
+
+# By class of feeling, and the first that matches wins. The tweet tokeniser keeps the plain ones
+# whole. The rare ones are read by their eyes, or are Weibo's names in brackets.
+_PLAIN = {
+    "anger": r">[:;=]['-]?[(\[]+|>[_.]<",
+    "sadness": rf"{_EYES}[(\[]+|</3+{_EDGE}|[T;]_+[T;]",
+    "love": rf"{_EYES}\*|<3+{_EDGE}",
+    "laughter": rf"{_EYES}(?:D+|[Pp]){_EDGE}|;-?\)[)\]]*|\(-?;",
+    "joy": rf"{_EYES}[)\]]+|\(-?:|\^[_.-]*\^",
+    "surprise": rf"{_EYES}[Oo]{_EDGE}|[oO]_+[oO]",
+    "weariness": rf"{_EYES}(?:[|\\]|/+{_NO_EDGE}|[Ss]{_EDGE})|-_+-",
 }
+_RARE = {
+    "anger": rf"\(╯[^()\s]{{3,5}}[)）]╯|[ಠ¬`｀]{_MOUTH}+[ಠ¬´]|\(#`Д´\)"
+    r"|\[(?:怒|怒骂|抓狂|哼|鄙视|吐|费解)\]",
+    "sadness": rf"[:=]’[(\[]+|\(?[;；ಥ╥]{_MOUTH}+[;；ಥ╥]|´[･・]ω[･・]`"
+    rf"|{_EDGE}(?:T(?:{_MOUTH}+|[.^o])T|Q[Aw]Q|[oO]rz|OTL){_EDGE}"
+    r"|\[(?:泪|悲伤|伤心|失望|委屈|可怜|衰|生病)\]",
+    "fear": rf"[゜ﾟ°][Дд][゜ﾟ°][;；]|>{_MOUTH}<[;；]|\[(?:恐惧|害怕)\]",
+    "surprise": rf"[⊙°゜ﾟ◎](?:{_MOUTH}|[oO])[⊙°゜ﾟ◎]|\[(?:吃惊|哇|傻眼)\]",
+    "love": rf"[♥♡]{_MOUTH}[♥♡]|\[(?:心|爱你|亲亲|抱抱|给你小心心)\]",
+    "calm": rf"[˘︶￣]{_MOUTH}[˘︶￣]|\[(?:睡|月亮)\]",
+    "joy": rf"[:;=]’(?:[)\]]+|D+{_EDGE})|{_EDGE}[xX]D+{_EDGE}"
+    rf"|[\^＾](?:{_MOUTH}+|[.oO-])?[\^＾]|[≧◕´･・][▽∇∀‿ヮᴗ][≦◕`｀･・]"
+    r"|\[(?:哈哈|嘻嘻|太开心|笑cry|偷笑|可爱|鼓掌|赞|good|耶|酷)\]",
+}
+EMOTICON_PATTERN = "|".join(_PLAIN.values())
+ANY_EMOTICON_PATTERN = "|".join([*_RARE.values(), *_PLAIN.values()])
+
 _EMOTION_OF_CLASS = {name: name for name in QUADRANT_OF} | {
     **dict.fromkeys(("laughter", "celebration", "approval"), "joy"),
     "scorn": "anger",
     "weariness": "sadness",
 }
-_MOUTH = "[_ωд▽∇∀‿ー﹏益Д□ロ◡ᴗヮε]"
-_EDGE = r"(?-u:\b)"
-# The first that matches wins. A Western face lies on its side, and an Eastern one is read by its
-# eyes. Weibo writes a face as its name in brackets.
-_FACES = {
-    "anger": rf">[:;=]-?[(\[]+|>[_.]<|\(╯[^()\s]{{3,5}}[)）]╯|[ಠ¬`｀]{_MOUTH}+[ಠ¬´]|ಠ益ಠ|\(#`Д´\)"
-    r"|\[(?:怒|怒骂|抓狂|哼|鄙视|吐|费解)\]",
-    "sadness": rf"[:=]['’-]?[(\[]+|;['-]?\(+|</3+|[:=]-?(?:/+(?-u:\B)|\|)|-_+-"
-    rf"|[;；ಥ╥]{_MOUTH}+[;；ಥ╥]"
-    rf"|{_EDGE}(?:T(?:{_MOUTH}+|[.^o])T|Q[Aw]Q|[oO]rz|OTL){_EDGE}|´[･・]ω[･・]`"
-    r"|\[(?:泪|悲伤|伤心|失望|委屈|可怜|衰|生病)\]",
-    "fear": rf"[:=]-?[Ss]{_EDGE}|[゜ﾟ°][Дд][゜ﾟ°][;；]|>{_MOUTH}<[;；]|\[(?:恐惧|害怕)\]",
-    "surprise": rf"[:=]-?[Oo]{_EDGE}|{_EDGE}[oO]_+[oO]{_EDGE}|[⊙°゜ﾟ◎](?:{_MOUTH}|[oO])[⊙°゜ﾟ◎]"
-    r"|\[(?:吃惊|哇|傻眼)\]",
-    "love": rf"<3+{_EDGE}|[:;=]-?\*|[♥♡]{_MOUTH}[♥♡]|\[(?:心|爱你|亲亲|抱抱|给你小心心)\]",
-    "calm": rf"[˘︶￣]{_MOUTH}[˘︶￣]|\[(?:睡|月亮)\]",
-    "joy": rf"[:;=]['’-]?(?:[)\]]+|(?:D+|[Pp]){_EDGE})|\(-?[:;]|{_EDGE}[xX]D+{_EDGE}"
-    rf"|[\^＾](?:{_MOUTH}+|[.oO-])?[\^＾]|[≧◕´･・][▽∇∀‿ヮᴗ][≦◕`｀･・]"
-    r"|\[(?:哈哈|嘻嘻|太开心|笑cry|偷笑|可爱|鼓掌|赞|good|耶|酷)\]",
-}
-FACE_PATTERN = "|".join(_FACES.values())
-# A face is matched here on its own, where edges say nothing.
-_NAMED = re.compile(
-    "|".join(
-        f"(?P<{name}>{re.sub(r'[(][?]-u:..[)]', '', shape)})" for name, shape in _FACES.items()
-    )
-)
+
+
+@lru_cache(20_000)
+def symbol_class(norm: str) -> str | None:
+    """Name the class of an emoji or a plain emoticon; any other token has none."""
+    return _class_in(_PLAIN_CLASSES, norm) if norm.isascii() else emoji_class(norm)
 
 
 @lru_cache(20_000)
 def emotion_of(symbol: str) -> str | None:
-    if face := _NAMED.fullmatch(symbol):
-        return face.lastgroup
-    form = unicodedata.normalize("NFKC", re.sub(STYLING, "", symbol)).lower()
-    return _EMOTION_OF_CLASS.get(symbol_class(form) or "") if form else None
+    """Name the basic emotion of an emoji or any emoticon, as it was written."""
+    norm = unicodedata.normalize("NFKC", re.sub(STYLING, "", symbol)).lower()
+    return _EMOTION_OF_CLASS.get(_class_in(_RARE_CLASSES, symbol) or symbol_class(norm) or "")
+
+
+def _by_class(table: Mapping[str, str]) -> str:
+    # A symbol is matched on its own, where edges say nothing.
+    classes = "|".join(f"(?P<{name}>{shapes})" for name, shapes in table.items())
+    return classes.replace(_EDGE, "").replace(_NO_EDGE, "")
+
+
+def _class_in(classes: re.Pattern[str], symbol: str) -> str | None:
+    found = classes.fullmatch(symbol)
+    return found.lastgroup if found else None
+
+
+_PLAIN_CLASSES = re.compile(_by_class(_PLAIN), re.IGNORECASE)  # a norm is in lower case
+_RARE_CLASSES = re.compile(_by_class(_RARE))

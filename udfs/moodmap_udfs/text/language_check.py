@@ -4,36 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
+from moodmap_udfs.lang import ANY_LANGUAGE, language_of, stated_language
 from moodmap_udfs.text.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
 
-ANY_LANGUAGE = "any"
 _LETTERS_A_CHARACTER = 4  # "三星Galaxy S6不错" is Chinese
-# Twitter's codes for "undetermined", and for tweets of only links, tags, mentions or emoji.
-_UNDETERMINED = ["", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"]
-_LANGUAGES_BY_SCRIPT = {
-    "Arabic": "ar fa ps sd ug ur",
-    "Bengali": "bn",
-    "Cyrillic": "be bg kk mk ru sr uk",
-    "Devanagari": "hi mr ne",
-    "Greek": "el",
-    "Han": "ja zh",
-    "Hangul": "ko",
-    "Hebrew": "he iw",
-    "Hiragana": "ja",
-    "Katakana": "ja",
-    "Tamil": "ta",
-    "Thai": "th",
-}
-
-
-def is_chinese(languages: Sequence[str]) -> bool:
-    return languages[0].partition("-")[0] == "zh"
-
-
-def stated_language(code: str) -> str | None:
-    primary = code.strip().lower().replace("_", "-").partition("-")[0]
-    return None if primary in _UNDETERMINED else primary
 
 
 def is_foreign(tokens: Tokens, codes: pl.Series, languages: Sequence[str]) -> np.ndarray:
@@ -53,7 +29,7 @@ def is_foreign(tokens: Tokens, codes: pl.Series, languages: Sequence[str]) -> np
 
 
 def _in_other_script(tokens: Tokens, languages: Sequence[str]) -> np.ndarray:
-    scripts = {script for language in languages for script in _scripts_of(language)}
+    scripts = {script for language in languages for script in language_of(language).scripts}
     own = "".join(rf"\p{{{script}}}" for script in sorted(scripts))
     if "Latin" in scripts:
         # Only a tweet with a letter past Latin's blocks can fail, and few have one.
@@ -75,8 +51,6 @@ def _in_other_script(tokens: Tokens, languages: Sequence[str]) -> np.ndarray:
     return result
 
 
-def _scripts_of(language: str) -> list[str]:
-    """A tag may name its script, as `hi-Latn` does."""
-    primary, _, script = language.partition("-")
-    known = [name for name, codes in _LANGUAGES_BY_SCRIPT.items() if primary in codes.split()]
-    return known if known and script.lower() != "latn" else ["Latin"]
+def language_codes(batch: pa.RecordBatch) -> pl.Series:
+    codes = batch["lang"] if "lang" in batch.schema.names else pa.nulls(len(batch))
+    return pl.Series(codes).cast(pl.String)

@@ -5,24 +5,24 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from moodmap_udfs.text.label_tags import is_label_tag, strip_label_tags
-from moodmap_udfs.text.tokens import Tokens, forms_of, normalise
+from moodmap_udfs.text.tokens import Tokens, normalise, norms_of
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Tokenised tweets. Scorers use `forms` or `as_written`, which lack the label hashtags."""
+class ModelInput:
+    """Tokenised tweets. Scorers use `norms` or `as_written`, which lack the label hashtags."""
 
     whole: Tokens
     label_tags: Mapping[str, str]
 
     @cached_property
-    def whole_forms(self) -> Tokens:
+    def whole_norms(self) -> Tokens:
         return normalise(self.whole)
 
     @cached_property
-    def forms(self) -> Tokens:
-        return strip_label_tags(self.whole_forms, self.label_tags)
+    def norms(self) -> Tokens:
+        return strip_label_tags(self.whole_norms, self.label_tags)
 
     @cached_property
     def as_written(self) -> Tokens:
-        return self.whole.without(is_label_tag(forms_of(self.whole.words), self.label_tags))
+        return self.whole.without(is_label_tag(norms_of(self.whole.words), self.label_tags))

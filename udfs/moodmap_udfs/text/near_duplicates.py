@@ -4,22 +4,24 @@ import polars as pl
 
 from moodmap_udfs.text.tokens import LINK, MENTION, Tokens
 
-# Retweets are cut short at the end, so a family of copies is known by how it begins.
-_FAMILY_WORDS = 6
+# Retweets are cut short at the end, so a group of copies is known by how it begins.
+_PREFIX_WORDS = 6
 
 
 def copy_keys(tokens: Tokens) -> pl.DataFrame:
-    """Give each tweet its `wording`, and the `family` of the tweets that begin like it.
+    """Give each tweet its `dedup_key`, and the `prefix_group` of the tweets that begin like it.
 
-    The wording is the words alone: no links, mentions, hashtags, symbols or `RT @name:`.
+    The dedup_key is the words alone: no links, mentions, hashtags, symbols or `RT @name:`.
     """
     is_word = tokens.words.str.contains(r"^[\p{L}\p{N}]") & (tokens.words != LINK)
     words = tokens.without(~is_word).to_lists().list.join(" ")
     retweeted = words.str.replace(f"^.*\\brt {MENTION}\\b", "")
-    is_quote = retweeted.str.contains(f"(?:\\S+ +){{{_FAMILY_WORDS}}}")
-    wording = _tidy(words)
-    family = _tidy(retweeted).zip_with(is_quote, wording).str.split(" ").list.head(_FAMILY_WORDS)
-    return pl.DataFrame({"wording": wording, "family": family.list.join(" ")})
+    is_quote = retweeted.str.contains(f"(?:\\S+ +){{{_PREFIX_WORDS}}}")
+    dedup_key = _tidy(words)
+    prefix_group = (
+        _tidy(retweeted).zip_with(is_quote, dedup_key).str.split(" ").list.head(_PREFIX_WORDS)
+    )
+    return pl.DataFrame({"dedup_key": dedup_key, "prefix_group": prefix_group.list.join(" ")})
 
 
 def _tidy(words: pl.Series) -> pl.Series:

@@ -2,23 +2,13 @@
 
 import numpy as np
 
-from moodmap_udfs.text.tokens import WORD_CHARACTER, Tokens
+from moodmap_udfs.lang import en
+from moodmap_udfs.text.tokens import LINK, WORD_CHARACTER, Tokens
 
 NEGATED = "¬"  # the mark of a word that a negator reaches
-NEGATOR = (
-    r"^(?:#?not|no|never|nothing|nobody|none|neither|nor|without|hardly|barely|cannot|ain'?t"
-    r"|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|would|should|must|need)n'?t)$"
-)
-# "Can't wait" and "never been so" strengthen a feeling, so these end a negation as a comma does.
-_BOUNDARY = (
-    f"^(?:[^#{WORD_CHARACTER}]|(?:but|though|because|just|only|wait|believe|stop|more|so|URL)$)"
-)
-# A hashtag is part of the clause only after one of these. In "no school today #happy" and "doing
-# nothing #relaxed" it is a comment.
-_LEADS_TO_TAG = (
-    r"^(?:#?not|no|never|neither|nor|without|hardly|barely|.+n't|very|too|that|really|even|all"
-    r"|exactly|feel|feeling|be|being|been|longer|particularly|overly|least|bit)$"
-)
+NEGATOR = f"^(?:{en.LANGUAGE.negators})$"
+_BOUNDARY = f"^(?:[^#{WORD_CHARACTER}]|(?:{en.ENDS_NEGATION}|{LINK})$)"
+_LEADS_TO_TAG = f"^(?:{en.LEADS_TO_TAG})$"
 _REACH = 4
 
 

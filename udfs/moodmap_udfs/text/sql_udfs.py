@@ -4,7 +4,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.text.emojis import emoji_pattern, symbol_class
+from moodmap_udfs.text.emojis import emoji_pattern
+from moodmap_udfs.text.emoticons import symbol_class
 from moodmap_udfs.text.padded_ngrams import ngram_lists
 from moodmap_udfs.text.tokens import Tokens, tokenise
 

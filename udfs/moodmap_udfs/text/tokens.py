@@ -10,7 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moodmap_udfs.text.emojis import EMOTICON_PATTERN, STYLING, emoji_pattern
+from moodmap_udfs.text.emojis import STYLING, emoji_pattern
+from moodmap_udfs.text.emoticons import EMOTICON_PATTERN
 
 MENTION = "USERID"
 LINK = "URL"
@@ -120,13 +121,13 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Written(Tokens):
+class RawTokens(Tokens):
     """Tokens as they were written. A word is listed once for each piece of text that it is in."""
 
     gaps: np.ndarray  # for each word, what comes before it
 
 
-def split(texts: pa.Array | pl.Series, wholes: Sequence[str] = ()) -> Written:
+def split(texts: pa.Array | pl.Series, wholes: Sequence[str] = ()) -> RawTokens:
     """Split texts into tokens as they were written, but for links and HTML escapes.
 
     `wholes` are patterns of tokens to use in place of those for languages with spaces.
@@ -145,7 +146,7 @@ def split(texts: pa.Array | pl.Series, wholes: Sequence[str] = ()) -> Written:
     gaps[plain:] = (places_in_lists(parts.list.len().to_numpy()) > 0) * GLUE
     gaps[plain:][cut.str.starts_with("\n").to_numpy()] = LINE_END
     words = pl.concat([tokens.words[:plain], cut.str.strip_prefix("\n")])
-    return Written(words, tokens.ids, tokens.offsets, gaps)
+    return RawTokens(words, tokens.ids, tokens.offsets, gaps)
 
 
 def places_in_lists(sizes: np.ndarray) -> np.ndarray:
@@ -160,21 +161,21 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def normalise(written: Tokens) -> Tokens:
-    """Lower the case, unify variants, and turn mentions into USERID and links into URL."""
+    """Give each token its norm: in lower case and one variant, or else USERID or URL."""
     # What is cheap comes first, and leaves a third as many distinct words for the rest.
     word = pl.col("word")
     is_mention = word.str.starts_with("@") & (word != "@")
-    cheap_form = pl.when(is_mention).then(pl.lit(MENTION)).otherwise(word.str.to_lowercase())
-    lowered = written.renamed(written.words.to_frame("word").select(cheap_form).to_series())
+    cheap_norm = pl.when(is_mention).then(pl.lit(MENTION)).otherwise(word.str.to_lowercase())
+    lowered = written.renamed(written.words.to_frame("word").select(cheap_norm).to_series())
     unusual = lowered.words.str.contains(f"^[!?.].|[^ -~]|^{LINK_MARK}").arg_true()
-    forms = lowered.words.gather(unusual).to_frame("word").select(_unusual_form()).to_series()
-    return Tokens(lowered.words.scatter(unusual, forms), lowered.ids, lowered.offsets)
+    norms = lowered.words.gather(unusual).to_frame("word").select(_unusual_norm()).to_series()
+    return Tokens(lowered.words.scatter(unusual, norms), lowered.ids, lowered.offsets)
 
 
-def forms_of(words: pl.Series) -> pl.Series:
+def norms_of(words: pl.Series) -> pl.Series:
     """Normalise each word on its own."""
-    forms = normalise(Tokens(words, np.arange(len(words)), np.array([0, len(words)])))
-    return forms.words.gather(forms.ids)
+    norms = normalise(Tokens(words, np.arange(len(words)), np.array([0, len(words)])))
+    return norms.words.gather(norms.ids)
 
 
 def tokenise(texts: pa.Array) -> Tokens:
@@ -219,7 +220,7 @@ def _numbered(words: pl.Series) -> tuple[pl.Series, np.ndarray]:
 
 
 @cache
-def _unusual_form() -> pl.Expr:
+def _unusual_norm() -> pl.Expr:
     word = pl.col("word")
     plain = word.str.replace_all(STYLING, "").str.normalize("NFKC").str.to_lowercase()
     return (

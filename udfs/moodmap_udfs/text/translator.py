@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.annotate import language_codes
+from moodmap_udfs.lang import stated_language
 from moodmap_udfs.runtime.batches import Columns
-from moodmap_udfs.text.language_check import stated_language
+from moodmap_udfs.text.language_check import language_codes
 from moodmap_udfs.text.tokens import mark_links, unescape
 
 T5_LANGUAGES = {"en": "English", "de": "German", "fr": "French", "ro": "Romanian"}
@@ -38,7 +38,8 @@ class Translator:
             for (source,), alike in distinct.group_by("source", maintain_order=True)
             for some in alike.iter_slices(_TEXTS_AT_ONCE)
         ]
-        return rows.join(pl.concat(done), rows.columns, "left", maintain_order="left").to_dict()
+        found = rows.join(pl.concat(done), rows.columns, "left", maintain_order="left")
+        return {"translation": found["translation"].set(pl.Series(batch["text"]).is_null(), None)}
 
     def _translated(self, texts: pl.Series, source: str) -> pl.Series:
         if source == self.target:

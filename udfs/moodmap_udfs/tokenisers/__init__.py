@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap_udfs.plugins import module_of
-from moodmap_udfs.text.tokens import Written
+from moodmap_udfs.text.tokens import RawTokens
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Tokeniser:
     def cuts_hashtags(self) -> bool:
         return self._module().CUTS_HASHTAGS
 
-    def split(self, texts: pa.Array) -> Written:
+    def split(self, texts: pa.Array) -> RawTokens:
         written = pl.Series(texts).cast(pl.String)
         for word, spellings in self.candidates.items():
             longest_first = sorted(spellings, key=len, reverse=True)

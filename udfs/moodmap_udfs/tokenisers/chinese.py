@@ -5,15 +5,16 @@ import polars as pl
 import rjieba
 
 from moodmap_udfs.text import tokens
-from moodmap_udfs.text.emojis import EMOTICON_PATTERN, emoji_pattern
-from moodmap_udfs.text.tokens import GLUE, HAN, WORD_CHARACTER, Written
+from moodmap_udfs.text.emojis import emoji_pattern
+from moodmap_udfs.text.emoticons import EMOTICON_PATTERN
+from moodmap_udfs.text.tokens import GLUE, HAN, WORD_CHARACTER, RawTokens
 
 CUTS_HASHTAGS = True
 BRACKETED = rf"\[[{HAN}a-zA-Z]{{1,8}}\]"
 NICKNAME = f"[@＠][-{WORD_CHARACTER}]+"
 
 
-def split(texts: pl.Series) -> Written:
+def split(texts: pl.Series) -> RawTokens:
     other_word = f"[{WORD_CHARACTER}--[{HAN}]]+"
     wholes = [BRACKETED, emoji_pattern(), EMOTICON_PATTERN, NICKNAME]
     texts = texts.str.replace_many({"！": "!", "？": "?"})
@@ -23,7 +24,9 @@ def split(texts: pl.Series) -> Written:
     cut = pl.Series(rjieba.cut("".join(clauses.words.filter(is_clause) + "\n")), dtype=pl.String)
     words = clauses.expanded(is_clause, lines_of(cut, cut == "\n"))
     words = words.renamed(words.words)
-    return Written(words.words, words.ids, words.offsets, np.full(len(words.words), GLUE, np.int8))
+    return RawTokens(
+        words.words, words.ids, words.offsets, np.full(len(words.words), GLUE, np.int8)
+    )
 
 
 def lines_of(values: pl.Series, is_line_end: pl.Series) -> pl.Series:

@@ -4,22 +4,23 @@ import numpy as np
 import polars as pl
 
 from moodmap_udfs.text.emojis import emoji_pattern
-from moodmap_udfs.text.emoticons import FACE_PATTERN
-from moodmap_udfs.text.tokens import SPACE, Tokens, Written, mark_links, unescape
+from moodmap_udfs.text.emoticons import ANY_EMOTICON_PATTERN
+from moodmap_udfs.text.tokens import SPACE, RawTokens, Tokens, mark_links, unescape
 
 CUTS_HASHTAGS = False
 
+_NO_FACES = "https?:|[@a-zA-Z0-9][oOT]_+[oOT]|[oOT]_+[oOT][a-zA-Z0-9]"
 
-def split(texts: pl.Series) -> Written:
-    texts, pattern = unescape(texts.fill_null("")), f"{emoji_pattern()}|{FACE_PATTERN}"
+
+def split(texts: pl.Series) -> RawTokens:
+    texts, pattern = unescape(texts.fill_null("")), f"{emoji_pattern()}|{ANY_EMOTICON_PATTERN}"
     # Few texts have anything like a symbol, and only those need their links taken out.
     rows = texts.str.contains(pattern).arg_true()
-    # A retweet may be cut short at `http:/`, which is no wry face.
-    found = (
-        mark_links(texts.gather(rows), " ").str.replace_all("https?:", " ").str.extract_all(pattern)
-    )
+    # A retweet may be cut short at `http:/`, which is no wry face, and `photo_op` has no `o_o`.
+    bare = mark_links(texts.gather(rows), " ").str.replace_all(_NO_FACES, " ")
+    found = bare.str.extract_all(pattern)
     sizes = np.zeros(len(texts) + 1, np.int32)
     sizes[rows.to_numpy() + 1] = found.list.len()
     flat = found.filter(found.list.len() > 0).explode()
     each = Tokens(flat, np.arange(len(flat)), np.cumsum(sizes, dtype=np.int32)).renamed(flat)
-    return Written(each.words, each.ids, each.offsets, np.full(len(each.words), SPACE, np.int8))
+    return RawTokens(each.words, each.ids, each.offsets, np.full(len(each.words), SPACE, np.int8))

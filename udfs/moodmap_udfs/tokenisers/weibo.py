@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodmap_udfs.text.tokens import Written, mark_links
+from moodmap_udfs.text.tokens import RawTokens, mark_links
 from moodmap_udfs.tokenisers import chinese
 
 CUTS_HASHTAGS = True
@@ -12,7 +12,7 @@ _SHARED_NEWS = r"(?s)//\s*【.*"
 _HASHTAG = "#[^#\n]+#"
 
 
-def split(texts: pl.Series) -> Written:
+def split(texts: pl.Series) -> RawTokens:
     return chinese.split(cleaned(texts))
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from moodmap_udfs.annotate import language_codes
 from moodmap_udfs.features.featuriser import Featuriser
 from moodmap_udfs.features.preparation import prepare
-from moodmap_udfs.runtime.batches import Columns, Parcel
+from moodmap_udfs.lang import language_of
+from moodmap_udfs.runtime.batches import Columns
+from moodmap_udfs.runtime.broadcast import BroadcastModel
 from moodmap_udfs.scorers import Scorer
-from moodmap_udfs.spaces import Space
+from moodmap_udfs.spaces import Vectoriser
 from moodmap_udfs.text.label_tags import hashtag_labels
-from moodmap_udfs.text.language_check import is_chinese, is_foreign
-from moodmap_udfs.text.model_input import Reading
+from moodmap_udfs.text.language_check import is_foreign, language_codes
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.near_duplicates import copy_keys
 from moodmap_udfs.text.tokens import normalise, tokenise
 from moodmap_udfs.tokenisers import Tokeniser
@@ -28,38 +29,38 @@ def label_by_tags(
 
 def describe(batch: pa.RecordBatch, *, languages: Sequence[str]) -> Columns:
     """Give each tweet its copy keys, and whether it is foreign."""
-    tokeniser = Tokeniser("chinese") if is_chinese(languages) else Tokeniser()
+    tokeniser = Tokeniser(language_of(languages[0]).tokeniser)
     tokens = normalise(tokeniser.split(batch["text"]))
     keys = copy_keys(tokens)
     # A tweet of emoji alone has no words to be known by.
     symbols = tokens.without(tokens.words.str.contains("^[#a-zA-Z]")).to_lists().list.join(" ")
-    has_words = keys["wording"] != ""
+    has_words = keys["dedup_key"] != ""
     return {
-        "wording": keys["wording"].zip_with(has_words, symbols),
-        "family": keys["family"].zip_with(has_words, symbols),
+        "dedup_key": keys["dedup_key"].zip_with(has_words, symbols),
+        "prefix_group": keys["prefix_group"].zip_with(has_words, symbols),
         "is_foreign": is_foreign(tokens, language_codes(batch), languages),
     }
 
 
 @dataclass(frozen=True)
-class Reader:
+class TrainingTokeniser:
     """Reads batches as the model in training will: by its tokeniser, and without its label tags."""
 
     tokeniser: Tokeniser
     label_tags: Mapping[str, str]
 
-    def read(self, texts: pa.Array) -> Reading:
-        return Reading(self.tokeniser.split(texts), self.label_tags)
+    def read(self, texts: pa.Array) -> ModelInput:
+        return ModelInput(self.tokeniser.split(texts), self.label_tags)
 
-    def hashed(self, batch: pa.RecordBatch, *, part: Parcel[Featuriser]) -> Columns:
-        features = part.opened().extract(self.read(batch["text"]))
+    def hashed(self, batch: pa.RecordBatch, *, part: BroadcastModel[Featuriser]) -> Columns:
+        features = part.get().extract(self.read(batch["text"]))
         return {"features": ml_vectors.to_arrow(features.matrix())}
 
-    def words(self, batch: pa.RecordBatch, *, part: Parcel[Featuriser]) -> Columns:
-        return {"words": prepare(self.read(batch["text"]).forms, part.opened().features).to_lists()}
+    def words(self, batch: pa.RecordBatch, *, part: BroadcastModel[Featuriser]) -> Columns:
+        return {"words": prepare(self.read(batch["text"]).norms, part.get().features).to_lists()}
 
-    def placed(self, batch: pa.RecordBatch, *, part: Parcel[Space]) -> Columns:
-        return {"features": ml_vectors.to_arrow(part.opened().vectors(self.read(batch["text"])))}
+    def vectorise(self, batch: pa.RecordBatch, *, part: BroadcastModel[Vectoriser]) -> Columns:
+        return {"features": ml_vectors.to_arrow(part.get().vectors(self.read(batch["text"])))}
 
-    def scored(self, batch: pa.RecordBatch, *, part: Parcel[Scorer]) -> Columns:
-        return ml_vectors.scored(part.opened().scores(self.read(batch["text"])))
+    def score(self, batch: pa.RecordBatch, *, part: BroadcastModel[Scorer]) -> Columns:
+        return ml_vectors.score_columns(part.get().scores(self.read(batch["text"])))

@@ -7,8 +7,8 @@ import pyarrow as pa
 from scipy import sparse
 
 from moodmap_udfs.hashing import SLOTS
-from moodmap_udfs.runtime.batches import Columns, Shipped, as_batch
-from moodmap_udfs.scorers.neighbours import vote
+from moodmap_udfs.runtime.batches import Columns, as_batch
+from moodmap_udfs.runtime.broadcast import Broadcast
 from moodmap_udfs.spaces import Arrays, Matrix
 
 _SMOTE_NEIGHBOURS = 5
@@ -43,17 +43,13 @@ def slot_counts(batch: pa.RecordBatch) -> Columns:
     return {"slot": np.flatnonzero(counts), "tweets": counts[counts > 0]}
 
 
-def select_features(batch: pa.RecordBatch, *, chosen: Shipped[Arrays]) -> Columns:
+def select_features(batch: pa.RecordBatch, *, chosen: Broadcast[Arrays]) -> Columns:
     """Keep some `columns`, each times its `scale`."""
     kept = from_arrow(batch["features"])[:, chosen.value["columns"]]
     return {"features": to_arrow(kept @ sparse.diags_array(chosen.value["scale"]))}
 
 
-def score_by_neighbours(batch: pa.RecordBatch, *, arrays: Shipped[Arrays], column: str) -> Columns:
-    return scored(vote(from_arrow(batch[column]), arrays.value))
-
-
-def scored(scores: np.ndarray) -> Columns:
+def score_columns(scores: np.ndarray) -> Columns:
     rows = pa.FixedSizeListArray.from_arrays(scores.ravel(), scores.shape[1])
     return {"scores": rows, "prediction": scores.argmax(axis=1)}
 

@@ -1,21 +1,11 @@
-"""The engine `tags`: what a post is aimed at, by its @names and #hashtags, in any language."""
+"""Mentions and other names that are found by a pattern, in any language."""
 
 import polars as pl
 
-from moodmap_udfs.entities.aliases import Aliases
-from moodmap_udfs.text.tokens import HAN, WORD_CHARACTER, mark_links, unescape
+from moodmap_udfs.text.tokens import WORD_CHARACTER, mark_links, unescape
 
 # Twitter credits a retweet's author with `RT @name`, and Weibo a repost's with `//@name`.
 HANDLE_OR_CREDIT = rf"(?://\s?|(?-u:\b)(?i:rt):? ?)?[@＠]{WORD_CHARACTER}[-{WORD_CHARACTER}]*"
-_HASHTAG = f"[#＃]{WORD_CHARACTER}+(?:#(?:[{HAN}]+)?)?"
-
-
-def find(texts: pl.Series, aliases: Aliases) -> pl.DataFrame:
-    texts = without_links(texts)
-    tags = found_in(texts.str.extract_all(_HASHTAG), "MISC")
-    # Weibo closes a tag with another #, which starts none.
-    tags = tags.with_columns(pl.col("text").str.replace("(.)#.*", "$1"))
-    return pl.concat([tags, mentions_in(texts)])
 
 
 def without_links(texts: pl.Series) -> pl.Series:

@@ -6,23 +6,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moodmap.entities.alias_files import read_aliases
-from moodmap_udfs.entities.chunks import passages, read_tags
+from moodmap_udfs.entities.chunks import chunks, read_tags
 
 NO_ALIASES = SimpleNamespace(opened=lambda: read_aliases(None, None))
 
 
 def passages_of(text):
-    return passages(pa.record_batch({"text": [text]}))["passages"][0].as_py()
+    return chunks(pa.record_batch({"text": [text]}))["chunks"][0].as_py()
 
 
 def entities_of(text, tag_of):
     tagged = []
-    for number, passage in enumerate(passages_of(text)):
+    for number, chunk in enumerate(passages_of(text)):
         tags, begin = [], 1
-        for word in passage.split(" ")[1:]:
+        for word in chunk.split(" ")[1:]:
             tags.append({"begin": begin, "end": begin + len(word) - 1, "tag": tag_of(word)})
             begin += len(word) + 1
-        tagged.append({"passage": number, "tags": tags})
+        tagged.append({"chunk": number, "tags": tags})
     batch = pa.record_batch({"text": [text], "tagged": [tagged]})
     found = read_tags(batch, aliases=NO_ALIASES)["entities"][0].as_py()
     return [(entity["text"], entity["type"]) for entity in found]
@@ -69,7 +69,7 @@ def test_other_tag_sets_map_to_ours():
 
 @given(st.text(max_size=60))
 def test_any_text_gives_passages_that_java_counts_alike(text):
-    for passage in passages_of(text):
-        assert all(passage.split(" ")[1:])
-        assert len(passage.encode("utf-16-le")) == 2 * len(passage)
+    for chunk in passages_of(text):
+        assert all(chunk.split(" ")[1:])
+        assert len(chunk.encode("utf-16-le")) == 2 * len(chunk)
     assert all(name for name, _ in entities_of(text, lambda _: "B-PER"))

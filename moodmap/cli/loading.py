@@ -1,0 +1,41 @@
+"""What commands load once they run: a Spark session, and a model."""
+
+import os
+import signal
+import threading
+from typing import TYPE_CHECKING, NoReturn
+
+from moodmap.console import console
+from moodmap.options import SparkOptions
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from moodmap.commands.tweet_steps import NamedModel
+
+STOPPED = "moodmap: Stopped. Earlier results are untouched; run the command again to go on."
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def open_session(
+    options: SparkOptions, *modules: str, light_on: str | None = None
+) -> "SparkSession":
+    from moodmap.spark.startup import session_for
+
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, _stop_at_once)
+    return session_for(options, *modules, light_on=light_on)
+
+
+def open_model(path: str | None) -> "NamedModel":
+    from moodmap.commands.tweet_steps import NamedModel
+    from moodmap.ml.model_folders import load_model
+
+    return NamedModel(path or "bundled", load_model(path))
+
+
+def _stop_at_once(*_: object) -> NoReturn:
+    """Unwinding would wait for Spark's jobs. A folder survives a kill, and the JVM ends with us."""
+    cursor = "\x1b[?25h\n" if console.is_terminal else ""  # a progress line hides it
+    os.write(2, f"{cursor}{STOPPED}\n".encode())
+    os._exit(INTERRUPTED)

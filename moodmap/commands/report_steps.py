@@ -1,0 +1,105 @@
+"""The steps that follow the tweets: the report, and the results in MongoDB."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import polars as pl
+from pyspark.sql import DataFrame
+
+from moodmap.analysis.analyse import LARGE_TABLES, SMALL_TABLES, Analysis, analysis_of
+from moodmap.analysis.corpus import Corpus
+from moodmap.commands.runner import Run
+from moodmap.console import say
+from moodmap.options import ReportOptions
+from moodmap.report.findings import as_text, findings
+from moodmap.report.styles import styles_of
+from moodmap.report.summary import show_summary
+from moodmap.report.tables import TEXT_COLUMNS, report_tables
+from moodmap.storage.fingerprints import fingerprint
+from moodmap.storage.layouts import FolderKind
+from moodmap.storage.manifest import RunManifest
+from moodmap.storage.mongo_sink import MongoSink
+from moodmap.storage.parquet_writer import write_parquet
+from moodmap.storage.paths import Location, write_files
+from moodmap.storage.small_csv import from_csv, to_csv
+from moodmap.storage.transaction import read_snapshot
+from moodmap_udfs.entities.wordings import WORDING_VERSION
+
+
+@dataclass(frozen=True)
+class WriteReport:
+    """Analyse annotated tweets, and write the tables and the page."""
+
+    options: ReportOptions
+    settings: Mapping[str, object]  # to record over the tweets' own, such as the time zone
+    tweets: DataFrame | None = None  # if not those of the step before
+    name = "report"
+
+    @property
+    def outputs(self) -> list[str]:
+        csv_files = (f"{name}.csv" for name in report_tables())
+        return [*LARGE_TABLES, *SMALL_TABLES, *csv_files, "clouds", "report.html"]
+
+    def fingerprint(self, run: Run) -> str:
+        earlier_steps = {name: s for name, s in run.manifest.stamps.items() if name != self.name}
+        return fingerprint(earlier_steps, self.options, self.settings)
+
+    def execute(self, run: Run) -> None:
+        from moodmap.report.page import render_report  # its libraries take a second to import
+
+        manifest = run.manifest
+        manifest.add_settings(**self.settings, **asdict(self.options))
+        with run.stopwatch.stage("analyse", "Counting and analysing"):
+            analysis = self._analyse(run)
+            csv_tables = _write_tables(analysis, run)
+        sentences = findings(analysis, styles_of(analysis.baseline.emotions))
+        manifest.findings = list(map(as_text, sentences))
+        with run.stopwatch.stage("report", "Drawing the report"):
+            write_files(run.staging, render_report(analysis, sentences, csv_tables, manifest))
+
+    def _analyse(self, run: Run) -> Analysis:
+        def keep(table: DataFrame, name: str) -> DataFrame:
+            return write_parquet(table, run.staging / name)
+
+        tweets = run.read_table("tweets") if self.tweets is None else self.tweets
+        if run.manifest.wording_version != WORDING_VERSION:
+            tweets = tweets.drop("wording")  # the corpus works them out again
+        corpus = Corpus.of(tweets, run.manifest.emotions, self.options.group_by)
+        return analysis_of(corpus, self.options, run.manifest.settings.timezone, keep)
+
+
+@dataclass(frozen=True)
+class WriteToMongo:
+    sink: MongoSink
+    day: str | None
+    name, outputs = "to_mongo", ()
+
+    def fingerprint(self, run: Run) -> None:
+        """Others may have changed the collection, so it is written each time."""
+
+    def execute(self, run: Run) -> None:
+        tweets, counts = map(run.read_table, ("tweets", "entity_counts"))
+        with run.stopwatch.stage(self.name, "Writing to MongoDB"):
+            self.sink.write(tweets, counts, run.out.uri, self.day)
+
+
+def show_results(out: Location, kind: FolderKind, manifest: RunManifest) -> None:
+    names = {f"{name}.csv": name for name in report_tables()}
+    stored = read_snapshot(out, kind, names.__contains__)
+    tables = {names[file]: from_csv(stored[file], TEXT_COLUMNS) for file in names if file in stored}
+    show_summary(manifest, tables)
+    say(f"Open {out / 'report.html'}" if manifest.findings else f"Wrote {out}")
+
+
+def _write_tables(analysis: Analysis, run: Run) -> dict[str, pl.DataFrame]:
+    """Write the small tables, and give those that are CSV."""
+    for name in SMALL_TABLES:
+        if (rows := getattr(analysis, name)) is not None:
+            rows.write_parquet(content := io.BytesIO())
+            (run.staging / name / "part-00000.parquet").write(content.getvalue())
+    built = {name: table.build(analysis, run.manifest) for name, table in report_tables().items()}
+    csv_tables = {name: rows for name, rows in built.items() if rows is not None}
+    for name, rows in csv_tables.items():
+        (run.staging / f"{name}.csv").write(to_csv(rows.columns, rows.rows()))
+    return csv_tables

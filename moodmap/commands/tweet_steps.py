@@ -1,0 +1,194 @@
+"""The steps that fill `tweets/` and `rejected/`, from an input or from an earlier run's folder."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from pyspark.sql import DataFrame
+
+from moodmap.commands.losses import check_keeps_tweets
+from moodmap.commands.runner import Run
+from moodmap.entities.annotator import EntityAnnotator
+from moodmap.ml.model_folders import measures_of
+from moodmap.neural.translation import translating
+from moodmap.sources.reader import Input
+from moodmap.sources.row_counts import count_undated
+from moodmap.spark.arrow import ArrowMap
+from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS, one_pass
+from moodmap.storage.fingerprints import fingerprint
+from moodmap.storage.inventory import entry_of, written_files
+from moodmap.storage.layouts import ROWS, TWEETS
+from moodmap.storage.manifest import EmotionModel, Models, RunManifest, Stamp
+from moodmap.storage.parquet_writer import write_parquet, write_tweets
+from moodmap.storage.paths import Location, copy_path
+from moodmap.storage.swap import PROGRESS
+from moodmap_udfs.entities.wordings import WORDING_VERSION
+from moodmap_udfs.model import Model
+from moodmap_udfs.text.translator import Translator
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    name: str
+    model: Model
+
+    @cached_property
+    def description(self) -> EmotionModel:
+        return EmotionModel(
+            name=self.name,
+            id=self.model.id,
+            classifier=self.model.scorer.kind,
+            languages=list(self.model.languages),
+            measured=measures_of(self.model),
+        )
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """What a command adds to each tweet, if anything."""
+
+    emotion: NamedModel | None = None
+    entities: EntityAnnotator | None = None
+    translator: Translator | None = None
+
+    @property
+    def models(self) -> Models:
+        named = {
+            "emotion": self.emotion and self.emotion.description,
+            "entities": self.entities and self.entities.description,
+            "translation": self.translator and asdict(self.translator),
+        }
+        return Models.model_validate({part: model for part, model in named.items() if model})
+
+    @property
+    def activity(self) -> tuple[str, str]:
+        """Its name among the manifest's `seconds`, and on the terminal."""
+        if self.entities:
+            return ("annotate", "Annotating") if self.emotion else ("entities", "Finding entities")
+        if self.emotion:
+            return "classify", "Classifying"
+        return ("translate", "Translating") if self.translator else ("write", "Writing tweets")
+
+    def write(self, tweets: DataFrame, run: Run) -> int:
+        """Store the annotated tweets, record the models and the emotions, and count the tweets."""
+        target, manifest = run.staging / "tweets", run.manifest
+        manifest.models = manifest.models.model_copy(
+            update={part: model for part, model in self.models if model}
+        )
+        if self.entities:
+            manifest.add_settings(**asdict(self.entities.options))
+            manifest.wording_version = WORDING_VERSION
+        if self.translator:
+            tweets = translating(tweets, self.translator).result()
+        if not (annotating := self._annotating(tweets, run)):
+            return write_parquet(tweets, target).count()
+        counts = write_tweets(annotating, target)
+        if self.emotion:
+            manifest.emotions = {name: counts.get(name, 0) for name in self.emotion.model.emotions}
+            manifest.other_language = counts.get(None, 0)
+        return sum(counts.values())
+
+    def _annotating(self, tweets: DataFrame, run: Run) -> ArrowMap | None:
+        model = self.emotion.model if self.emotion else None
+        if self.entities:
+            return self.entities.annotate(tweets, model, run.staging / PROGRESS)
+        return one_pass(tweets, model) if model else None
+
+
+@dataclass(frozen=True)
+class ReadInput:
+    """Read an input, and annotate its tweets."""
+
+    source: Input
+    annotation: Annotation
+    may_lose_tweets: bool = True  # of those that the folder has now
+    name, outputs = "tweets", ROWS
+
+    def fingerprint(self, run: Run) -> str:
+        source = self.source
+        return fingerprint(source.version, source.path, source.options, self.annotation.models)
+
+    def execute(self, run: Run) -> None:
+        source, manifest, entities = self.source, run.manifest, self.annotation.entities
+        ingested = source.ingested
+        if entities and entities.engine.is_slow:
+            ingested.count_rows(ingested.tweets.count(), may_be_empty=source.may_be_empty)
+        if not self.may_lose_tweets:
+            check_keeps_tweets(run, ingested.tweets)
+        manifest.add_settings(input=source.path, **asdict(source.options))
+        with run.stopwatch.stage(*self.annotation.activity):
+            kept = self.annotation.write(ingested.tweets, run)
+            rejected = ingested.rejected if kept < ingested.read else ingested.rejected.limit(0)
+            rejected = write_parquet(rejected, run.staging / "rejected")
+            manifest.rows = ingested.count_rows(kept, rejected, may_be_empty=source.may_be_empty)
+        manifest.sharing_an_id, manifest.filters = ingested.sharing_an_id, str(ingested.filters)
+        if ingested.filters.has_times:
+            manifest.undated = count_undated(rejected) if manifest.rows.dropped else {}
+
+
+@dataclass(frozen=True)
+class AnnotateStored:
+    """Annotate a folder's tweets anew. Every row stays, with the columns that it was read with."""
+
+    folder: Location
+    stored: RunManifest
+    tweets: DataFrame
+    annotation: Annotation
+    name, outputs = "tweets", ROWS
+
+    def fingerprint(self, run: Run) -> str:
+        # In place, the tweets' own files are replaced, so they cannot be what it is made from.
+        return fingerprint(self._origin, self._lasting_models, self.annotation.models)
+
+    def execute(self, run: Run) -> None:
+        stored, stale = self.stored, {"findings", "wording_version"}
+        columns = [*ENTITY_COLUMNS] if stored.models.entities else []
+        if stored.models.emotion and not self._lasting_models.emotion:
+            columns += EMOTION_COLUMNS
+            stale |= {"emotions", "other_language"}
+        run.manifest = RunManifest.model_validate(
+            stored.model_dump(exclude_unset=True, exclude=stale)
+            | {"models": self._lasting_models, "stamps": {"untagged": self._origin}}
+        )
+        with run.stopwatch.stage(*self.annotation.activity):
+            self.annotation.write(self.tweets.drop(*columns), run)
+        _copy_entries(self.folder, run, "rejected")
+
+    @property
+    def _lasting_models(self) -> Models:
+        """Those whose columns stay: any translation, and the emotions under new entities alone."""
+        is_tagging = self.annotation.entities and not self.annotation.emotion
+        lasting = {"translation", "emotion"} if is_tagging else {"translation"}
+        return Models(**self.stored.models.model_dump(include=lasting, exclude_unset=True))
+
+    @property
+    def _origin(self) -> Stamp:
+        """The stamp of the tweets as they were first read."""
+        return self.stored.stamps.get("untagged") or self.stored.stamps["tweets"]
+
+
+@dataclass(frozen=True)
+class TakeStored:
+    """Take a folder's tweets as they are: a copy of them, unless the folder is `out` itself."""
+
+    folder: Location
+    stored: RunManifest
+    name, outputs = "tweets", ROWS
+
+    def fingerprint(self, run: Run) -> str | None:
+        return None if self._is_in_place(run) else self.stored.stamps["tweets"].made_from
+
+    def execute(self, run: Run) -> None:
+        run.manifest = self.stored.model_copy(deep=True)
+        if self._is_in_place(run):
+            run.kept.update(ROWS)
+        else:
+            _copy_entries(self.folder, run, *ROWS)
+
+    def _is_in_place(self, run: Run) -> bool:
+        return self.folder.identity() == run.out.identity()
+
+
+def _copy_entries(folder: Location, run: Run, *entries: str) -> None:
+    for file in written_files(folder, TWEETS):
+        if entry_of(file) in entries:
+            copy_path(folder / file, run.staging / file)

@@ -1,0 +1,32 @@
+"""Which entity engine the options or the language ask for, and the files that it needs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from moodmap.entities.tagger_folders import load_tagger
+from moodmap.errors import InputError
+from moodmap.options import NerOptions
+from moodmap_udfs.entities import engines
+from moodmap_udfs.lang import language_of
+from moodmap_udfs.plugins import kinds_in, module_of
+from moodmap_udfs.runtime.model_files import Files
+
+
+def for_languages(options: NerOptions, languages: Sequence[str] = ("en",)) -> NerOptions:
+    usual = "senna" if options.ner_model else language_of(languages[0]).entity_engine
+    return replace(options, ner=options.ner or usual)  # type: ignore[arg-type]
+
+
+def engine_files(options: NerOptions) -> tuple[Callable[[Files], engines.Engine], Files, Files]:
+    """Give the function that loads an engine of the Arrow pass, its files, and its reports."""
+    if options.ner not in (known := kinds_in(engines.__name__)):
+        raise InputError(
+            f"There is no engine {options.ner!r}. Use {', '.join(known)} or spark-nlp."
+        )
+    load = module_of(engines.__name__, options.ner).load
+    if options.ner == "senna":
+        tagger = load_tagger(options.ner_model)
+        return load, tagger.files, tagger.reports
+    if options.ner_model:
+        raise InputError(f"--ner {options.ner} takes no --ner-model. Leave one of them out.")
+    return load, {}, {}
