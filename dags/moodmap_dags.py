@@ -59,7 +59,8 @@ with DAG(
     description="A day's tweets to entity counts, and the rolling report",
     schedule=CronDataIntervalTimetable("0 0 * * *", timezone=ZONE),
     params={
-        "day": Param(None, type=["null", "string"], format="date", description="If not yesterday")
+        "day": Param(None, type=["null", "string"], format="date", description="If not yesterday"),
+        "replace": Param(False, type="boolean", description="Let the day lose tweets"),
     },
     **SHARED,
 ):
@@ -67,7 +68,7 @@ with DAG(
         "run",
         INPUT,
         *("--date", "{{ day_of(dag_run, params) }}", "--timezone", ZONE),
-        *("--model-if-any", IN_USE, "--out", DAYS),
+        *("--model-if-any", IN_USE, "--out", DAYS, "--replace={{ params.replace }}"),
     ) >> job(
         "report",
         DAYS,

@@ -15,13 +15,17 @@ _MIXER = np.uint64(0xBF58476D1CE4E5B9)
 
 
 def hash_words(words: pl.Series) -> np.ndarray:
-    """Hash each word's UTF-8 bytes as a polynomial modulo 2**64."""
-    octets, offsets = octets_of(words)
+    """Hash each word's UTF-8 bytes."""
+    return hash_sequences(*octets_of(words))
+
+
+def hash_sequences(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Hash each run `values[offsets[n] : offsets[n + 1]]` as a polynomial modulo 2**64."""
     lengths = np.diff(offsets)
     powers = np.cumprod(np.full(lengths.max(initial=0), _BASE, np.uint64))
-    place_in_word = np.arange(len(octets)) - np.repeat(offsets[:-1], lengths)
-    sums = np.zeros(len(octets) + 1, np.uint64)
-    np.cumsum(powers.take(place_in_word) * octets, out=sums[1:])
+    place_in_run = np.arange(len(values)) - np.repeat(offsets[:-1], lengths)
+    sums = np.zeros(len(values) + 1, np.uint64)
+    np.cumsum(powers.take(place_in_run) * values, out=sums[1:])
     return _mixed(np.diff(sums.take(offsets)))
 
 
@@ -52,6 +56,11 @@ def hash_character_grams(words: pl.Series, size: int) -> tuple[np.ndarray, np.nd
 def slots_of(hashes: np.ndarray) -> np.ndarray:
     """Reduce hashes to feature numbers below SLOTS."""
     return (hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64)
+
+
+def buckets_of(keys: np.ndarray, buckets: int) -> np.ndarray:
+    """Share 64-bit keys evenly between buckets, in the same way on every node."""
+    return (_mixed(keys.astype(np.uint64)) >> np.uint64(32)) % np.uint64(buckets)
 
 
 def _mixed(values: np.ndarray) -> np.ndarray:

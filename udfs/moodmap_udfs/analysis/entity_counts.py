@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from moodmap_udfs.analysis.measures import Baseline, with_measures
 from moodmap_udfs.entities.spans import SPAN_TYPES
+from moodmap_udfs.hashing import hash_words
 
 # An entity with more distinct texts is measured on a sample of this many: those of lowest hash.
 MOST_TEXTS = 20_000
@@ -26,10 +27,11 @@ def list_occurrences(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.Da
         weight=pl.Series(lists.value_lengths()),
     )
     owners = pl.Series("tweet", lists.value_parent_indices())
-    entities = pl.DataFrame(pa.RecordBatch.from_struct_array(lists.flatten())).select(
+    written = pl.DataFrame(pa.RecordBatch.from_struct_array(lists.flatten()))
+    entities = written.select(
         "text",
         pl.col("type").cast(_TYPE).to_physical(),
-        key=pl.col("key").hash(),
+        key=hash_words(written["key"]),
         written_key="key",
         tweets=pl.lit(1, pl.UInt32),
     )

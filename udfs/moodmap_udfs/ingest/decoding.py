@@ -35,6 +35,8 @@ def decoded(chunks: Iterable[bytes], encoding: str | None) -> Iterator[str]:
             yield decoder.decode(chunk)
         else:
             yield chunk.decode("ascii")
+    if decoder is not None:
+        yield decoder.decode(b"", final=True)  # a character that was cut short
 
 
 def lines_of(texts: Iterable[str], line_end: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from moodmap_udfs.hashing import buckets_of
 from moodmap_udfs.runtime.batches import as_batch, regrouped
 
 _BYTES_TO_PACK = 48_000_000
@@ -20,10 +21,10 @@ def scatter(
     condense: Callable[[pl.DataFrame], pl.DataFrame] | None,
     buckets: int,
 ) -> Iterator[pa.RecordBatch]:
-    """Pack what `combine` makes of the batches into buckets, by its column `key`."""
+    """Pack what `combine` makes of the batches into buckets, by its column `key` of integers."""
     tables = _gathered(map(combine, regrouped(batches)), _BYTES_TO_PACK)
     for table in map(condense, tables) if condense else tables:
-        numbers = (table["key"].hash() % buckets).cast(pl.UInt16).to_numpy()
+        numbers = buckets_of(table["key"].to_numpy(), buckets).astype(np.uint16)
         rows = table.to_arrow(compat_level=pl.CompatLevel.oldest()).combine_chunks()
         # Four bytes are enough for where a string starts.
         narrow = [
