@@ -55,7 +55,7 @@ def _templates(file: Path) -> list[dict]:
 
 def _filled(posts: pl.DataFrame, templates: Iterable[dict], clock: str) -> Iterator[str]:
     """Put each post's id, text and time where the templates have <id>, <text> and <time>."""
-    norms = [
+    forms = [
         json.dumps(template, separators=(",", ":"))
         .replace("%", "%%")
         .replace('"<number>"', "%(id)s")
@@ -65,8 +65,8 @@ def _filled(posts: pl.DataFrame, templates: Iterable[dict], clock: str) -> Itera
         for template in templates
     ]
     rows = posts.select("id", "text", pl.col("created_at").dt.strftime(clock)).iter_rows()
-    for (id, text, time), norm in zip(rows, itertools.cycle(norms), strict=False):
-        yield norm % {"id": id, "text": json.dumps(text), "time": time}
+    for (id, text, time), form in zip(rows, itertools.cycle(forms), strict=False):
+        yield form % {"id": id, "text": json.dumps(text), "time": time}
 
 
 def _lines(records: Iterable[str], file: Path, start: str = "", between: str = "\n") -> Path:
@@ -125,8 +125,8 @@ def _small_files(posts: pl.DataFrame, folder: Path) -> None:
         some.write_csv(folder / f"{number}.csv")
 
 
-def _json(records: Callable[[pl.DataFrame, Path], Iterator[str]], name: str, *norm: str) -> Writer:
-    return lambda posts, exports, folder: _lines(records(posts, exports), folder / name, *norm)
+def _json(records: Callable[[pl.DataFrame, Path], Iterator[str]], name: str, *form: str) -> Writer:
+    return lambda posts, exports, folder: _lines(records(posts, exports), folder / name, *form)
 
 
 _V2 = _like("api_v2_flat.jsonl", id="<id>", text="<text>", created_at="<time>")

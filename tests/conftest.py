@@ -1,4 +1,5 @@
 import itertools
+import json
 import os
 import random
 import re
@@ -19,7 +20,7 @@ from moodmap.cli import main
 from moodmap.cli.flags import app
 from moodmap.entities.alias_files import read_aliases
 from moodmap.entities.tagger_folders import load_tagger
-from moodmap.spark.session import start_session
+from moodmap.spark.session import changed_settings, start_session
 from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.entities.engines.senna import Senna
 from moodmap_udfs.entities.words import words_of
@@ -33,10 +34,23 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.fixture(scope="session")
 def spark():
-    # Subprocesses on spark-nlp, training, and the long suites cover the settings for large inputs.
+    # Tests that ask for `as_for_many_tweets` run with the settings for large inputs.
     return start_session(
         {"spark.master": "local[2]", "spark.sql.shuffle.partitions": "2"}, is_small=True
     )
+
+
+@pytest.fixture
+def as_for_many_tweets(spark):
+    """Generate code and plan adaptively, as Spark does on any input that is not small."""
+    settings = {
+        "spark.sql.codegen.wholeStage": "true",
+        "spark.sql.codegen.factoryMode": "CODEGEN_ONLY",
+        "spark.sql.adaptive.enabled": "true",
+        "spark.sql.shuffle.partitions": "8",
+    }
+    with changed_settings(spark, settings):
+        yield
 
 
 @pytest.fixture
@@ -215,6 +229,50 @@ def documented():
     return list(dict.fromkeys(tuple(words[1:]) for words in examples))
 
 
+def check_example(words, printed, posts):
+    """Check what a documented command printed and wrote, given the posts of `run_examples`."""
+    command, options = words[0], dict(itertools.pairwise(words))
+    usual = {"demo": "moodmap-demo", "promote": options.get("--to")}.get(command)
+    out = Path(options.get("--out") or usual or words[1])
+    if command == "explain":
+        assert re.match("Unhappy.*Entities: @united", printed, re.S)
+    elif command in ("train", "evaluate"):
+        metrics = json.loads((out / "metrics.json").read_text())
+        assert f"macro-F1 {metrics['macro_f1']:.3f}" in printed
+        # The posts have no emoji, and stances.csv has labels that no text explains.
+        if "emoji" in words or "stances.csv" in words:
+            assert metrics["accuracy"] < 0.6
+        else:
+            assert metrics["accuracy"] > 0.9
+    elif command == "compare":
+        assert pl.read_csv(out / "comparison.csv")["macro_f1"].max() > 0.9
+    elif command == "promote":
+        assert printed.startswith("Promoted") == (out / "model.json").exists()
+        assert re.search(r"macro-F1 [\d.]+ against", printed)
+    else:
+        out /= f"date={options['--date']}" if "--date" in options else ""
+        check_tweets(words, out / "report" if words[:2] == ("report", "days") else out, posts)
+
+
+def check_tweets(words, out, posts):
+    run = json.loads((out / "run.json").read_text())
+    source = Path(run["settings"]["input"])
+    is_of_posts = source.stem not in ("few", "weibo", "demo-model-written")
+    assert run["rows"]["kept"] == len(posts if is_of_posts else pl.read_csv(source))
+    assert (out / "report.html").exists() == (words[0] in ("run", "report", "demo"))
+    if words[0] == "translate":
+        assert pl.read_parquet(out / "tweets")["translation"].str.contains(" mit ").all()
+    if is_of_posts and run["models"].get("emotion", {}).get("name") == "bundled":
+        assert run["emotions"] == {"Neutral": 0} | dict(posts["feeling"].value_counts().rows())
+        if (out / "report.html").exists():
+            names = pl.read_parquet(out / "entity_counts").group_by("key").agg(pl.sum("tweets"))
+            found = dict(names.rows())
+            wanted = (
+                {"denver": None, "narendramodi": 160} if "--aliases" in words else {"denver": 160}
+            )
+            assert {key: found.get(key) for key in wanted} == wanted
+
+
 @pytest.fixture
 def run_examples(moodmap, documented, posts, reviews, database, tmp_path, monkeypatch):
     """Run some examples, in a folder and beside a collection that have whatever they name."""
@@ -222,7 +280,8 @@ def run_examples(moodmap, documented, posts, reviews, database, tmp_path, monkey
     shutil.copytree(ROOT / "conf", "conf")
     side = pl.col("feeling").str.starts_with("Happy")
     tweets = posts.head(160).select(
-        "text",
+        "feeling",
+        text=pl.col("text").str.replace(" at ", " in Denver with Modi at "),
         created_at=pl.lit("2024-03-05T10:00:00Z"),
         label=pl.when(side).then(pl.lit("positive")).otherwise(pl.lit("negative")),
         candidate=pl.lit("Modi"),
@@ -255,9 +314,8 @@ def run_examples(moodmap, documented, posts, reviews, database, tmp_path, monkey
         own = (words for words in documented if words[0] != "collect" and "tagger" not in words)
         examples = list(filter(is_wanted, own))
         for words in examples:
-            assert moodmap(
-                *(word.replace("mongodb://localhost/twitter", database[0]) for word in words)
-            )
+            local = (word.replace("mongodb://localhost/twitter", database[0]) for word in words)
+            check_example(words, moodmap(*local), tweets)
             if words[0] == "ingest":
                 moodmap("classify", "out", "--out", "out")
         return len(examples)

@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections import Counter
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +12,7 @@ import moodmap as api
 from moodmap.ml.recipe import Recipe
 from moodmap.ml.training import Trainer
 from moodmap.options import LabelOptions
+from moodmap.report.tables import report_tables
 from moodmap.sources.adapters import adapters
 from moodmap_udfs.features import feature_kinds
 from moodmap_udfs.plugins import kinds_in
@@ -18,6 +20,7 @@ from moodmap_udfs.plugins import kinds_in
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.usefixtures("as_for_many_tweets")
 def test_the_examples_that_need_no_training(run_examples):
     """The long suite runs them all."""
     trained = {"train", "compare", "model", "political"}
@@ -37,7 +40,7 @@ def test_every_link_leads_somewhere():
 
 
 def forget_kinds():
-    for listing in (kinds_in, feature_kinds, adapters):
+    for listing in (kinds_in, feature_kinds, adapters, report_tables):
         listing.cache_clear()
 
 
@@ -71,3 +74,20 @@ def test_a_source_a_feature_and_a_classifier_are_one_file_each(
 
     model = Trainer(recipe, labelling).train(frame(posts.select("feeling", text="plain")))
     assert api.explain("crying at home", model).emotion == "UnhappyInactive"
+
+
+def test_a_table_of_the_report_is_one_file(new_parts, moodmap, tmp_path):
+    (tmp_path / "a.txt").write_text("Back in Canada with @ann\nRain in Lisbon\n")
+    moodmap("run", tmp_path / "a.txt", "--out", tmp_path / "out")
+    assert (tmp_path / "out/types.csv").read_text() == "type,tweets\nLOC,2\nMENTION,1\n"
+    section = (tmp_path / "out/report.html").read_text().partition("<h2>Types of entity</h2>")[2]
+    assert re.search(r"LOC</bdi></td><td[^>]*>2<", section)
+
+
+def test_no_two_modules_have_one_name():
+    """But for plug-ins, which are named after the kind that they handle."""
+    plug_ins = {"adapters", "classifiers", "engines", "kinds", "scorers", "tables", "tokenisers"}
+    modules = [file for root in ("moodmap", "udfs") for file in (ROOT / root).rglob("[!_]*.py")]
+    names = Counter(file.name for file in modules if file.parent.name not in plug_ins)
+    names.update({file.name for file in modules if file.parent.name in plug_ins})
+    assert [name for name, count in names.items() if count > 1] == []

@@ -50,3 +50,37 @@ def test_an_output_folder_of_format_1(moodmap, stored):
     # Days are added up only if these agree.
     ids = (json.loads((each / "run.json").read_text())["models"] for each in (old, stored / "anew"))
     assert len({(models["emotion"]["id"], models["entities"]["id"]) for models in ids}) == 1
+
+
+def test_a_day_of_format_1_adds_up_with_a_new_one(moodmap, stored):
+    source, days = stored / "days-posts.csv", stored / "days-1"
+    moodmap("run", source, "--date", "2026-03-11", "--out", days)
+    moodmap("report", days)
+    moodmap("run", source, "--out", stored / "whole")
+    merged, whole = (
+        pl.read_csv(each / "top_entities.csv") for each in (days / "report", stored / "whole")
+    )
+    assert merged.equals(whole)
+    assert (merged["texts"] < merged["tweets"]).any()  # some texts are on both days
+
+
+def test_a_rerun_leaves_nothing_of_an_old_folder_but_the_files_of_the_user(moodmap, stored):
+    old = stored / "output-1"
+    (old / "symbols.csv").write_text("mine")
+    moodmap("ingest", stored / "posts.csv", "--out", old)
+    assert sorted(entry.name for entry in old.glob("[!.]*")) == [
+        "rejected",
+        "run.json",
+        "symbols.csv",
+        "tweets",
+    ]
+    assert len(pl.read_parquet(old / "tweets")) == 40
+
+
+def test_a_swap_that_an_old_version_began_is_finished(moodmap, stored):
+    out = stored / "days-1/date=2026-03-10"
+    staging = shutil.copytree(stored / "output-1", out / "_unfinished-0b17766adc8d5fce")
+    (staging / "swap.json").write_text("[]")
+    (out / "run.json").unlink()
+    assert "kept 40" in moodmap("report", out)
+    assert len(pl.read_parquet(out / "tweets/*.parquet")) == 40

@@ -21,7 +21,10 @@ def stored(spark, tmp_path_factory):
     """The demo's posts, whose texts and authors recur from day to day, and three days of them."""
     folder = tmp_path_factory.mktemp("days")
     posts = pl.read_csv(DATA / "demo-model-written.csv").with_columns(author=pl.col("id") % 40)
-    (folder / "posts.csv").write_text(posts.write_csv() + "a,broken,row,with,too,many,cells\n")
+    # Each day's run finds the first two rows, and only its own the others.
+    dropped = ["a,broken,row,with,too,many,cells", "undated,,Air,,1"]
+    dropped += [f"long {day},{day}T18:00:00Z,Air,{'a' * 200_001},1" for day in DAYS]
+    (folder / "posts.csv").write_text(posts.write_csv() + "\n".join(dropped) + "\n")
     for day in DAYS:
         main(
             ["run", str(folder / "posts.csv"), "--date", day, *ZONE, "--out", str(folder / "days")]
@@ -34,6 +37,7 @@ def folder(stored, tmp_path):
     return shutil.copytree(stored, tmp_path / "copy")
 
 
+@pytest.mark.usefixtures("as_for_many_tweets")
 def test_merged_days_equal_one_run_over_them(moodmap, folder):
     whole = ("--since", DAYS[0], "--until", "2026-03-13", *ZONE)
     moodmap("run", folder / "posts.csv", *whole, "--out", folder / "whole")
@@ -46,6 +50,7 @@ def test_merged_days_equal_one_run_over_them(moodmap, folder):
         )
         assert len(one)
         assert_frame_equal(one, other, check_row_order=False)
+    assert run_of(merged)["rows"]["dropped"] == {"empty": 1, "malformed": 1, "too_long": 3}
     assert run_of(merged)["rows"] == run_of(folder / "whole")["rows"]
 
 

@@ -13,6 +13,7 @@ import moodmap as library
 from moodmap.spark.arrow import broadcast, select_computed
 
 
+@pytest.mark.usefixtures("as_for_many_tweets")
 def test_hard_texts_keep_their_meaning(moodmap, tmp_path):
     (tmp_path / "in.csv").write_text(
         "id,text,lang\n"

@@ -4,6 +4,7 @@ import threading
 import polars as pl
 import pytest
 
+from moodmap import load_model, save_model
 from moodmap.errors import OutputError
 from moodmap.spark.internals import persist
 from moodmap.storage import locks, transaction
@@ -179,3 +180,35 @@ def test_results_are_upserted_and_a_changed_collection_is_read_again(moodmap, da
     )
     with pytest.raises(SystemExit, match="input's own collection"):
         moodmap(*command[:3], f"{address}.tweets", "--out", tmp_path)
+
+
+def test_a_model_is_read_whole_while_it_is_replaced(tmp_path, monkeypatch):
+    out, read, waiting = locate(tmp_path), type(locate(tmp_path)).read, []
+
+    def write(version):
+        files = ("classifier/a", "metrics.json", "model.json")
+        transaction.write_folder(
+            out, MODEL, dict.fromkeys(files, b'{"format_version": %d}' % version)
+        )
+
+    def read_and_promote(file):
+        content = read(file)
+        if file.path.endswith("classifier/a") and waiting:
+            write(waiting.pop())
+        return content
+
+    write(0)
+    waiting.append(1)
+    monkeypatch.setattr(type(out), "read", read_and_promote)
+    assert list(transaction.read_snapshot(out, MODEL).values()) == [b'{"format_version": 1}'] * 3
+
+
+def test_a_file_in_a_model_folder_is_no_part_of_the_model(tmp_path):
+    save_model(load_model(), tmp_path)
+    (tmp_path / "classifier/notes.txt").write_text("mine")
+    assert load_model(tmp_path).id == load_model().id
+    save_model(load_model("emoji"), tmp_path)
+    assert sorted(file.name for file in tmp_path.glob("classifier/*")) == [
+        "emotions.json",
+        "notes.txt",
+    ]

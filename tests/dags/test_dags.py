@@ -112,17 +112,18 @@ def test_a_failing_task_is_retried_and_marks_nothing_complete(airflow, database,
         "moodmap_daily", retries=1, logical_date=None, run_after="2024-03-07T09:00:00+00:00"
     )
     assert (state, tasks) == ("failed", {"run": ["failed", 2], "report": ["upstream_failed", 0]})
+    assert "Spark-Submit cmd" in airflow.log
     assert "--date 2024-03-06" in airflow.log
     assert "--text-column" in airflow.log
     assert not list(tmp_path.rglob("run.json"))
 
 
 def test_a_missing_connection_does_not_mean_yarn(airflow):
-    state, _ = airflow(
-        "moodmap_daily", changed={"AIRFLOW_CONN_MOODMAP_SPARK": None}, logical_date=None
-    )
-    assert state == "failed"
-    assert "--master yarn" not in airflow.log
+    missing = {"AIRFLOW_CONN_MOODMAP_SPARK": None}
+    state, tasks = airflow("moodmap_daily", changed=missing, logical_date=None)
+    assert (state, tasks) == ("failed", {"run": ["failed", 1], "report": ["upstream_failed", 0]})
+    assert "The conn_id `moodmap_spark` isn't defined" in airflow.log
+    assert "Spark-Submit cmd" not in airflow.log
 
 
 def test_the_weekly_model_is_promoted(airflow, posts, tmp_path):

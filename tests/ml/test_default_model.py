@@ -73,3 +73,12 @@ def test_quadrants_are_scored_against_polarity_labels(frame):
 
 def test_it_fits_in_15_megabytes():
     assert sum(file.stat().st_size for file in BUNDLED.rglob("*")) <= 15_000_000
+
+
+@pytest.mark.parametrize(
+    "sides", [("positive", "negative"), ("For", "against"), ("1", "-1"), ("1", "0")]
+)
+def test_sides_are_compared_however_they_are_spelt(spark, sides):
+    texts = ["what a lovely, wonderful day", "I hate this awful delay"]
+    tweets = spark.createDataFrame(list(zip(texts, sides, strict=True)), ["text", "side"])
+    assert evaluate(tweets, label_column="side")["accuracy"] == 1

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -76,7 +77,15 @@ def test_label_hashtags_teach_nothing(frame, posts, recipe):
     features = "[features]\nsplit_hashtags = true\ncharacter_grams = [4]\n"
     model = api.train(tweets, recipe=recipe(QUICK + features))
     assert json.loads(model.reports["metrics.json"])["accuracy"] < 0.4
-    assert api.evaluate(tweets, model)["accuracy"] < 0.9
+    # These are the tweets that it learnt, so it is above chance; but the tags must add nothing.
+    accuracy = api.evaluate(tweets, model)["accuracy"]
+    by_words = api.classify(
+        tweets.selectExpr("split(text, ' #')[0] as text"), replace(model, says_neutral=False)
+    )
+    named = dict(posts.select("tag", "feeling").rows())
+    right = [row.emotion == named[tag] for row, tag in zip(by_words.collect(), tags, strict=True)]
+    assert accuracy == pytest.approx(sum(right) / len(right), abs=1e-3)
+    assert accuracy < 0.5
     again = api.train(tweets.repartition(3), recipe=recipe(QUICK + features))
     assert again.id == model.id
 

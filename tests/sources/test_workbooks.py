@@ -41,7 +41,7 @@ def test_every_sheet_with_a_text_column_is_read(read_source, workbook, caplog):
 
 def test_ids_that_the_spreadsheet_rounded_are_kept_and_reported(read_source, workbook):
     cells = {"A1": ["id", "text"], "A2": [1.5e18, "a"], "A3": [1.5e18, "b"]}
-    assert len(read_source(workbook(WindowBatch=cells))[0]) == 2
+    assert len(read_source(workbook(Sheet=cells))[0]) == 2
     assert read_source.ingested.sharing_an_id == 2
 
 
@@ -54,11 +54,11 @@ def test_ids_that_the_spreadsheet_rounded_are_kept_and_reported(read_source, wor
 )
 def test_an_unusable_workbook_names_the_cause(read_source, workbook, cells, message):
     with pytest.raises(InputError, match=message):
-        read_source(workbook(WindowBatch=cells))
+        read_source(workbook(Sheet=cells))
 
 
 def test_a_cut_workbook_is_refused(read_source, workbook):
-    file = workbook(WindowBatch={"A1": ["text"]})
+    file = workbook(Sheet={"A1": ["text"]})
     file.write_bytes(file.read_bytes()[:-200])
     with pytest.raises(InputError, match="no whole workbook"):
         read_source(file)

@@ -87,3 +87,14 @@ def test_repetition_does_not_make_parsing_quadratic(kind, unit):
 
     # Sixteen times the input would take 256 times as long.
     assert seconds(160_000) < 64 * seconds(10_000) + 0.1
+
+
+def test_a_file_that_ends_inside_a_character_has_a_bad_row():
+    table = pa.table({"file": ["a"] * 2, "piece": ["café".encode(), "thé".encode()[:-1]]})
+    [batch] = parse_files(
+        iter(table.to_batches()), parse=PARSERS["plain"], separator=b"\n", columns=1
+    )
+    assert [batch[0].to_pylist(), batch[1].to_pylist()] == [
+        ["café", None],
+        [None, "wrong_encoding"],
+    ]

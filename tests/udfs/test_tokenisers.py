@@ -120,6 +120,9 @@ def test_a_lexicon_gains_words_that_stand_free_and_keep_to_one_side():
         ("😱🏽", "fear", "UnhappyActive"),
         ("at last 😌", "calm", "HappyInactive"),
         ("you &lt;3", "love", "HappyActive"),
+        ("exams :S", "sadness", "UnhappyInactive"),
+        ("ううっ(;_;)", "sadness", "UnhappyInactive"),
+        ("the photo_op is in C:\\temp", "Neutral", None),
         ("😡😡 :)", "anger", "UnhappyActive"),
         (":) then :(", "sadness", "UnhappyInactive"),
         (

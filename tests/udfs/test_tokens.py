@@ -78,6 +78,7 @@ def test_every_standard_emoji_is_one_token():
         (":-)", "joy"),
         (":(", "sadness"),
         (":D", "laughter"),
+        (":S", "weariness"),
         ("word", None),
         ("!", None),
         ("é", None),

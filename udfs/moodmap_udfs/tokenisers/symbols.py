@@ -9,14 +9,14 @@ from moodmap_udfs.text.tokens import SPACE, RawTokens, Tokens, mark_links, unesc
 
 CUTS_HASHTAGS = False
 
-_NO_FACES = "https?:|[@a-zA-Z0-9][oOT]_+[oOT]|[oOT]_+[oOT][a-zA-Z0-9]"
+# A link that was cut short at `http:/`, the `o_o` in `photo_op`, and `C:\temp`.
+_NO_FACES = r"https?:|[@a-zA-Z0-9][oOT]_+[oOT]|[oOT]_+[oOT][a-zA-Z0-9]|:\\+[^\s\\]"
 
 
 def split(texts: pl.Series) -> RawTokens:
     texts, pattern = unescape(texts.fill_null("")), f"{emoji_pattern()}|{ANY_EMOTICON_PATTERN}"
     # Few texts have anything like a symbol, and only those need their links taken out.
     rows = texts.str.contains(pattern).arg_true()
-    # A retweet may be cut short at `http:/`, which is no wry face, and `photo_op` has no `o_o`.
     bare = mark_links(texts.gather(rows), " ").str.replace_all(_NO_FACES, " ")
     found = bare.str.extract_all(pattern)
     sizes = np.zeros(len(texts) + 1, np.int32)
