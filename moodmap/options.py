@@ -53,7 +53,7 @@ class ReadOptions:
     id_column: str | None = None
     time_column: str | None = None
     author_column: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     encoding: str | None = None
     plain_text: bool = False
     keep: tuple[str, ...] = ()

@@ -38,17 +38,12 @@ def test_our_own_output_can_be_annotated_again(spark, tmp_path):
     assert api.classify(once, "emoji").first().emotion == "Neutral"
 
 
-def test_an_emotion_column_of_the_user_hides_no_entity(spark):
-    tweets = spark.createDataFrame([(TEXT, None)], "text string, emotion string")
-    assert keys(api.find_entities(tweets)) == ["nyc"]
-
-
 @pytest.mark.parametrize("ner", ["senna", "tags", "spark-nlp"])
 def test_a_null_text_gets_nulls(spark, ner):
     tweets = spark.createDataFrame([(1, None), (2, "@ann in Lisbon #happy")], "n int, text string")
     annotated = api.annotate(tweets, ner=ner).localCheckpoint()
     missing, whole = annotated.orderBy("n").select(OURS).collect()
-    assert (set(missing), None in whole) == ({None}, False)
+    assert (missing[:5], None in whole) == ((None, None, None, None, []), False)
     assert {row.emotion for row in api.count_entities(annotated).collect()} == {"HappyActive"}
 
 

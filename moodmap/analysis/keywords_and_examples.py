@@ -7,7 +7,7 @@ import polars as pl
 from pyspark.sql import functions as F
 from scipy import sparse
 
-from moodmap.analysis.corpus import Corpus, is_sampled
+from moodmap.analysis.corpus import Corpus, entity_keys, is_sampled
 from moodmap.analysis.spikes import surprise
 from moodmap.spark.columns import is_among
 from moodmap.spark.internals import collect_polars
@@ -38,15 +38,15 @@ def sample_texts(corpus: Corpus, counts: pl.DataFrame) -> pl.DataFrame:
     wanted = corpus.tweets.sparkSession.createDataFrame(
         fractions.rows(), "key string, emotion string, fraction double"
     )
-    uses = corpus.tweets.select(
-        F.explode("entities.key").alias("key"), "emotion", "wording", "author", "confidence", "text"
-    )
+    # Cut first, or a long text would be copied whole for each of its entities.
+    short = corpus.tweets.withColumn("text", F.substring("text", 1, _LONGEST_TEXT + 1))
+    uses = short.select(entity_keys(), "emotion", "wording", "author", "confidence", "text")
     drawn = (
         uses.where(is_among("key", counts["key"].unique()))
         .join(F.broadcast(wanted), _PAIR, how="inner")
         .where(is_sampled(F.col("fraction")) & F.col("text").isNotNull())
     )
-    text = F.substring("text", 1, _LONGEST_TEXT + 1).alias("text")
+    text = F.col("text")
     # An original is better than its retweets.
     best = F.min(F.struct(text.startswith("RT @"), text, "author", "confidence")).alias("best")
     distinct = drawn.groupBy(*_PAIR, "wording").agg(best)

@@ -10,7 +10,8 @@ from cyclopts import Parameter
 from moodmap.cli import model_commands, tweet_commands  # noqa: F401  (they add their commands)
 from moodmap.cli.config import setting_sources
 from moodmap.cli.flags import app
-from moodmap.cli.loading import INTERRUPTED, STOPPED
+from moodmap.cli.late_imports import INTERRUPTED, STOPPED
+from moodmap.console import as_plain_text
 from moodmap.errors import MoodmapError
 
 
@@ -31,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print(STOPPED, file=sys.stderr)
         sys.exit(INTERRUPTED)
     except MoodmapError as error:
-        sys.exit(f"moodmap: {error}")
+        sys.exit(as_plain_text(f"moodmap: {error}"))
     except OSError as error:
         sys.exit(f"moodmap: Cannot use {error.filename or 'a file'}: {error.strerror or error}")
     except Exception as error:
@@ -39,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             raise
         from moodmap.spark.session import describe_failure
 
-        sys.exit(f"moodmap: {describe_failure(error)}")
+        sys.exit(as_plain_text(f"moodmap: {describe_failure(error)}"))
     finally:
         if signal.getsignal(signal.SIGINT) is not on_interrupt:
             signal.signal(signal.SIGINT, on_interrupt)

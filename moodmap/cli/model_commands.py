@@ -16,7 +16,7 @@ from moodmap.cli.flags import (
     Unlabelled,
     app,
 )
-from moodmap.cli.loading import open_model, open_session
+from moodmap.cli.late_imports import open_model, open_session
 from moodmap.options import (
     LabelOptions,
     ReadOptions,
@@ -148,7 +148,7 @@ def train_ner(
     require("torch", "Training a tagger")
     import polars as pl
 
-    from moodmap.commands.tagger import sample_texts, train_tagger
+    from moodmap.commands.train_ner import sample_texts, train_tagger
 
     def untagged() -> pl.Series:
         if tweets is None:

@@ -16,7 +16,7 @@ from moodmap.cli.flags import (
     Spark,
     app,
 )
-from moodmap.cli.loading import open_model, open_session
+from moodmap.cli.late_imports import open_model, open_session
 from moodmap.console import console
 from moodmap.options import (
     CollectOptions,
@@ -80,7 +80,7 @@ def run(
         spark, _TWEETS, _PAGE, light_on=input if ner.ner != "spark-nlp" else None
     )
     from moodmap.commands.days import run_day
-    from moodmap.commands.tweets import RunRequest, run_on_input
+    from moodmap.commands.tweet_folders import RunRequest, run_on_input
     from moodmap.ml.model_folders import holds_a_model
 
     is_promoted = model_if_any and holds_a_model(model_if_any)
@@ -110,7 +110,7 @@ def ingest(
     Example: moodmap ingest mongodb://localhost/twitter.tweets --out out
     """
     session = open_session(spark, _TWEETS, light_on=input)
-    from moodmap.commands.tweets import RunRequest, run_on_input
+    from moodmap.commands.tweet_folders import RunRequest, run_on_input
 
     run_on_input(session, input, locate(out), RunRequest(reading))
 
@@ -130,7 +130,7 @@ def classify(
     Example: moodmap classify tweets.parquet --out out
     """
     session = open_session(spark, _TWEETS, light_on=input)
-    from moodmap.commands.tweets import RunRequest, run_on_input
+    from moodmap.commands.tweet_folders import RunRequest, run_on_input
 
     run_on_input(session, input, locate(out), RunRequest(reading, open_model(model)))
 
@@ -149,7 +149,7 @@ def entities(
     Example: moodmap entities out
     """
     session = open_session(spark, _TWEETS, light_on=folder if ner.ner != "spark-nlp" else None)
-    from moodmap.commands.tweets import find_in_folder
+    from moodmap.commands.tweet_folders import find_in_folder
 
     find_in_folder(session, locate(folder), locate(out or folder), ner)
 
@@ -170,7 +170,7 @@ def report(
     """
     session, source = open_session(spark, _TWEETS, _PAGE, light_on=folder), locate(folder)
     from moodmap.commands.days import has_days, report_on_days
-    from moodmap.commands.tweets import report_on_folder
+    from moodmap.commands.tweet_folders import report_on_folder
 
     if has_days(source):
         report_on_days(session, source, locate(out) if out else None, days, reporting)
@@ -194,7 +194,7 @@ def translate(
 
     Example: moodmap translate few.csv --translator google-t5/t5-small --to-language de --out de
     """
-    from moodmap.commands.tweets import RunRequest, run_on_input
+    from moodmap.commands.tweet_folders import RunRequest, run_on_input
     from moodmap.neural.translation import translator_for
 
     request = RunRequest(reading, translator=translator_for(translation))

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import requests
 
-from moodmap.collecting.bluesky import Bluesky
+from moodmap.collecting.bluesky_search import Bluesky
 from moodmap.collecting.service import Service
 from moodmap.collecting.stores import Intervals, Store, opened_store
 from moodmap.collecting.x import X

@@ -8,7 +8,7 @@ from pyspark.sql import SparkSession
 
 from moodmap.commands.report_steps import WriteReport, show_results
 from moodmap.commands.runner import Run, Step, run_steps
-from moodmap.commands.tweets import RunRequest, run_on_input
+from moodmap.commands.tweet_folders import RunRequest, run_on_input
 from moodmap.errors import InputError, OutputError
 from moodmap.options import DayOptions, ReadOptions, ReportOptions
 from moodmap.sources.filters import Filters

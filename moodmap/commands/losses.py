@@ -19,7 +19,7 @@ def reads_own_tweets(run: Run, source: Input) -> bool:
     if run.earlier is None:
         return False
     replaced = {(run.out / file).identity() for file in run.earlier_files}
-    read = {file.location.identity() for file in source.listed}
+    read = {file.location.identity() for file in source.listing.files}
     if read.isdisjoint(replaced):
         return False
     if read != {part.identity() for part in parts_of(run.out)}:

@@ -40,7 +40,9 @@ class LabelledInput:
         reading = replace(self.reading, keep=(*self.reading.keep, *self.labelling.columns))
         with stopwatch.stage("read", "Reading and checking ids"):
             ingested = ingest(self.spark, self.path, reading)
-            return ingested.tweets, ingested.count_rows(ingested.tweets.count())
+            rows = ingested.count_rows(ingested.tweets.count())
+        terminal.show_reading(ingested.read_as, ingested.repaired)
+        return ingested.tweets, rows
 
     def score(self, tweets: DataFrame, model: Model) -> dict[str, Any]:
         return evaluate(tweets, model, **asdict(self.labelling))

@@ -81,7 +81,7 @@ class WriteToMongo:
     def execute(self, run: Run) -> None:
         tweets, counts = map(run.read_table, ("tweets", "entity_counts"))
         with run.stopwatch.stage(self.name, "Writing to MongoDB"):
-            self.sink.write(tweets, counts, run.out.uri, self.day)
+            self.sink.write(tweets, counts, run.out.uri, self.day, bool(run.manifest.sharing_an_id))
 
 
 def show_results(out: Location, kind: FolderKind, manifest: RunManifest) -> None:

@@ -121,6 +121,7 @@ class ReadInput:
             rejected = write_parquet(rejected, run.staging / "rejected")
             manifest.rows = ingested.count_rows(kept, rejected, may_be_empty=source.may_be_empty)
         manifest.sharing_an_id, manifest.filters = ingested.sharing_an_id, str(ingested.filters)
+        manifest.read_as, manifest.repaired = ingested.read_as, ingested.repaired
         if ingested.filters.has_times:
             manifest.undated = count_undated(rejected) if manifest.rows.dropped else {}
 

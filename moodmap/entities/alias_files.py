@@ -23,6 +23,8 @@ from moodmap_udfs.text.tokens import split
 MAX_NAMES = 200_000
 _MAX_CHARACTERS = 200
 _NAME_COLUMNS = ("canonical", "canonicalname", "entity", "name", "displayname")
+_ALIAS_COLUMNS = ("alias", "spelling", "variant", "synonym", "nickname", "othername", "aka")
+_OTHER_COLUMNS = ("type", "id", "note", "notes", "comment", "comments", "description")
 
 # A file; or a dict from a name to its other spellings, or from one spelling to its name.
 AliasSource = str | Path | Mapping[str, str | Iterable[str]] | None
@@ -43,8 +45,7 @@ def read_aliases(aliases: AliasSource, ignore: str | Path | Iterable[str] | None
     else:
         listed = _listed(_aliases_in_file(str(aliases)), str(aliases))
     if isinstance(ignore, str | Path):
-        rows = rows_of(read_text(str(ignore))) if ignore else []
-        cells, source = [cell for row in rows for cell in row], str(ignore)
+        cells, source = _names_in_file(str(ignore)) if ignore else [], str(ignore)
     else:
         cells, source = list(ignore or ()), "ignore"
     unwanted = keys_of(_checked([cell for cell in cells if cell.strip()], source)).implode()
@@ -93,21 +94,50 @@ def _aliases_in_file(path: str) -> Iterator[_Alias]:
     table = find_table(content, lambda row: _is_header(list(map(plain_name, row))))
     header = list(map(plain_name, table.header)) if table else ["name"]
     name_at = header.index(next(name for name in _NAME_COLUMNS if name in header))
+    listing = [at for at, name in enumerate(header) if name.startswith(_ALIAS_COLUMNS)]
+    unknown = [name for name in header if name and name not in (*_NAME_COLUMNS, *_OTHER_COLUMNS)]
+    if unknown and not listing:
+        raise InputError(
+            f"{path} has a column {unknown[0]!r}. If it holds other spellings, name it aliases."
+        )
     for row in table.rows if table else rows_of(content):
         cells = dict(enumerate(cell.strip() for cell in row))
         name = cells.get(name_at)
         if not name:
             raise InputError(f"{path}: the row {row} has no name. Fill in column {name_at + 1}.")
         kind = cells.get(header.index("type")) if "type" in header else None
-        columns = [at for at in cells if at >= len(header) or header[at].startswith("alias")]
-        others = [each.strip() for at in columns for each in re.split("[|;]", cells[at])]
+        columns = [at for at in cells if at >= len(header) or at in listing]
+        others = [
+            each.strip()
+            for at in columns
+            for each in _split(
+                cells[at],
+                is_list=at in listing and header[at].endswith("s") and header[at] != "alias",
+            )
+        ]
         for spelling in filter(None, [name, *others]):
             yield _Alias(spelling, name, our_tag(kind)[2:] or None if kind else None)
 
 
+def _split(cell: str, *, is_list: bool) -> list[str]:
+    """A comma parts names only under a header in the plural: `Paris, Texas` is one alias."""
+    return re.split("[|;]" if re.search("[|;]", cell) or not is_list else ",", cell)
+
+
+def _names_in_file(path: str) -> list[str]:
+    """Read a name a line. Only a comma without a space after it parts two names."""
+    lines = (line.strip() for line in read_text(path).splitlines())
+    cells = (re.findall(r'"[^"]*"|(?:[^,;\t|]|, )+', line) for line in lines)
+    names = [cell.strip().strip('"') for row in cells for cell in row]
+    if listed := next((name for name in names if name.count(", ") > 1), None):
+        raise InputError(f"{path}: {listed[:60]!r} could be several names. Write one a line.")
+    return names
+
+
 def _is_header(names: list[str]) -> bool:
-    has_more = any(name.startswith("alias") or name == "type" for name in names)
-    return not set(names).isdisjoint(_NAME_COLUMNS) and (has_more or not any(names[1:]))
+    has_more = any(name.startswith(_ALIAS_COLUMNS) or name == "type" for name in names)
+    has_name = not set(names).isdisjoint(_NAME_COLUMNS)
+    return names[0] == "name" or (has_name and (has_more or not any(names[1:])))
 
 
 def _checked(names: list[str], path: str) -> pl.Series:

@@ -6,11 +6,13 @@ import polars as pl
 
 from moodmap.console import say, show_table
 from moodmap.report.tables import report_tables
-from moodmap.report.terminal import show_rows
+from moodmap.report.terminal import show_reading, show_rows
 from moodmap.storage.manifest import RunManifest
 
 
 def show_summary(run: RunManifest, csv_tables: Mapping[str, pl.DataFrame]) -> None:
+    if run.read_as:
+        show_reading(run.read_as, run.repaired)
     show_rows(run.rows.model_dump())
     if run.sharing_an_id:
         say(

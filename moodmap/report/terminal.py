@@ -9,9 +9,27 @@ if TYPE_CHECKING:
     import polars as pl
 
     from moodmap.ml.explanation import Explanation
+    from moodmap.storage.manifest import ReadAs
 
 _SYMBOLS = 20
 _MOST_COLUMNS = 8
+
+
+def show_reading(read_as: "ReadAs", repaired: Mapping[str, int]) -> None:
+    taken = ", ".join(f"{part} from {name!r}" for part, name in read_as.columns.items() if name)
+    lacking = ", ".join(part for part, name in read_as.columns.items() if not name)
+    notes = {
+        "Not found": lacking,
+        "Encoding": ", ".join(read_as.encodings),
+        "Passed over": "; ".join(read_as.passed_over),
+    }
+    say(f"Took the {taken}.", *(f"{title}: {note}." for title, note in notes.items() if note))
+    if repaired:
+        counts = (
+            f"{kind.replace('_', ' ')} in {rows:,} row{'s' * (rows > 1)}"
+            for kind, rows in repaired.items()
+        )
+        say(f"Repaired {', '.join(counts)}.")
 
 
 def show_rows(rows: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, LongType
 
-from moodmap.sources.schema.projection import REJECT_REASON
+from moodmap.sources.schema.projection import IDENTITY, REJECT_REASON
 from moodmap.spark.internals import persist
 from moodmap.spark.shuffle import reduce_by_key
 from moodmap_udfs.ingest.repeated_ids import as_keys, find_repeats
@@ -36,7 +36,10 @@ def with_ids(rows: DataFrame, *, is_columnar: bool) -> DataFrame:
     # Hashing the id as given spares Parquet from reading texts. The rare rows without one all
     # hash alike, and so are told apart with the repeated ids.
     return rows.withColumns(
-        {"id": chosen, "_id_hash": F.xxhash64(given if is_columnar else chosen)}
+        {
+            "id": chosen,
+            "_id_hash": F.xxhash64(F.coalesce(IDENTITY, given if is_columnar else chosen)),
+        }
     )
 
 
@@ -60,30 +63,41 @@ def with_own_id(rows: DataFrame, repeated: DataFrame) -> DataFrame:
 
 
 def judge_repeated(rows: DataFrame, repeated: DataFrame) -> DataFrame:
-    """Take the rows whose id is repeated, and mark duplicates and different texts under one id."""
+    """Take the rows whose id is repeated, and mark duplicates and different posts under one id."""
     suspects = rows.join(repeated, F.col("_id_hash") == F.col("_hash"), how="left_semi")
-    text, stem = F.col("text"), F.regexp_replace("text", _CUT_SHORT, "")
-    is_cut, is_made_up = stem != text, F.col("id").startswith(MADE_UP)
-    # In this order a copy is followed by its twin, and a cut text by the whole one. The last key
-    # picks the same twin on each run.
-    tie = F.to_json(F.struct("*"))
-    in_order = Window.partitionBy("id").orderBy(stem, is_cut.desc(), text, tie)
-    following = F.lead("text").over(in_order)
-    is_outdone = (following == text) | (is_cut & (stem != "") & following.startswith(stem))
-    judged = suspects.withColumns(
-        {
-            IS_DUPLICATE: F.coalesce(is_outdone, F.lit(False)) & ~is_made_up,
-            "_place": F.row_number().over(in_order),
-        }
-    )
-    whole_id = Window.partitionBy("id").rowsBetween(
+    post, is_made_up = F.coalesce(IDENTITY, "id"), F.col("id").startswith(MADE_UP)
+    one_id = Window.partitionBy(post).rowsBetween(
         Window.unboundedPreceding, Window.unboundedFollowing
     )
-    survivors = F.count_if(~F.col(IS_DUPLICATE)).over(whole_id)
+    # A row that lacks the author or the time does not differ in it.
+    author, second = (
+        F.coalesce(value, F.max(value).over(one_id))
+        for value in (F.col("author"), F.unix_seconds("created_at"))
+    )
+    suspects = suspects.withColumns({"_author": author, "_second": second})
+
+    text, stem = F.col("text"), F.regexp_replace("text", _CUT_SHORT, "")
+    is_cut, tie = stem != text, F.to_json(F.struct("*"))  # it picks the same twin on each run
+    # In this order a copy is followed by its twin, and a cut text by the whole one.
+    in_order = Window.partitionBy(post, "_author", "_second").orderBy(
+        stem, is_cut.desc(), text, "author", "created_at", tie
+    )
+    following = F.lead("text").over(in_order)
+    is_copy = (following == text) | (is_cut & (stem != "") & following.startswith(stem))
+    # Where the service says that rows are one post, the latest version stays.
+    latest_first = Window.partitionBy(post).orderBy(F.desc("created_at"), F.desc("id"), is_cut, tie)
+    is_outdone = F.when(
+        F.count(IDENTITY).over(one_id) > 0, F.row_number().over(latest_first) > 1
+    ).otherwise(is_copy.eqNullSafe(True) & ~is_made_up)
+    judged = suspects.withColumns(
+        {IS_DUPLICATE: is_outdone, "_place": F.row_number().over(in_order)}
+    )
+
+    survivors = F.count_if(~F.col(IS_DUPLICATE)).over(one_id)
     # Without ids, two equal posts are two posts.
     numbered = F.when(is_made_up & (F.col("_place") > 1), F.concat_ws("-", "id", "_place"))
     return (
         judged.withColumn(SHARES_ID, (survivors > 1) & ~is_made_up & ~F.col(IS_DUPLICATE))
         .withColumn("id", F.coalesce(numbered, "id"))
-        .drop("_place")
+        .drop("_place", "_author", "_second")
     )

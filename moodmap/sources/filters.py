@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.time_options import moment_of, zone_of
+from moodmap_udfs.lang import spellings_of
 
 _DRAWS = 2**30
 
@@ -48,6 +49,10 @@ class Filters:
     def has_times(self) -> bool:
         return bool(self.since or self.until)
 
+    @property
+    def language_spellings(self) -> list[str]:
+        return sorted({name for language in self.languages for name in spellings_of(language)})
+
     def __str__(self) -> str:
         flags = [
             *(f"--{name} {time.astimezone(UTC):%Y-%m-%dT%H:%MZ}" for name, time in self._ends()),
@@ -66,8 +71,9 @@ class Filters:
         for name, moment in self._ends():
             tests.append(time.isNull() | (time >= moment if name == "since" else time < moment))
         if self.languages:
-            tag = F.concat(F.translate(F.lower("lang"), "_", "-"), F.lit("-"))
-            tests.append(reduce(operator.or_, (tag.startswith(f"{c}-") for c in self.languages)))
+            tag = F.concat(F.translate(F.lower(F.trim("lang")), "_", "-"), F.lit("-"))
+            starts = (tag.startswith(f"{name}-") for name in self.language_spellings)
+            tests.append(reduce(operator.or_, starts))
         if self.no_retweets:
             tests.append(~F.col("is_retweet"))
         if self.sample < 1:

@@ -13,7 +13,7 @@ import polars as pl
 
 from moodmap.sources.filters import Filters
 from moodmap.sources.schema.discovered import Field
-from moodmap.sources.schema.mapping import Fields, Formula
+from moodmap.sources.schema.fields import Fields, Formula
 from moodmap_udfs.ingest.time_formats import parse_times
 
 # Gives some rows' values of two fields, where both have one.
@@ -46,7 +46,7 @@ def conditions(filters: Filters, fields: Fields, examples: ValuePairs) -> Iterat
         yield from _of_time(filters, times[0], plain("id"), examples)
     is_plain = filters.languages and plain("lang")[:1] == fields["lang"][:1]
     for field in plain("lang")[:1] if is_plain else ():
-        codes = {language.partition("-")[0] for language in filters.languages}
+        codes = {spelling.partition("-")[0] for spelling in filters.language_spellings}
         starts = sorted(
             {case(code) for code in codes for case in (str.lower, str.upper, str.title)}
         )
@@ -96,7 +96,7 @@ def _id_at(moment: datetime) -> int:
 
 def _tell_the_time(ids_and_times: Sequence[tuple[Any, Any]]) -> bool:
     written = pl.Series([str(time) for _, time in ids_and_times], dtype=pl.String)
-    times = parse_times(written, day_first=False)
+    times = parse_times(written)
     return bool(ids_and_times) and all(
         time is not None
         and (isinstance(id, int | float) or (isinstance(id, str) and id.isdecimal()))

@@ -1,11 +1,12 @@
 """Any input to canonical tweets, with a reason for every row that is dropped."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -17,19 +18,22 @@ from moodmap.sources.filters import Filters
 from moodmap.sources.formats import detect
 from moodmap.sources.formats.mongodb import read_mongodb
 from moodmap.sources.formats.parquet_files import read_parquet
-from moodmap.sources.formats.sniffing import File
+from moodmap.sources.guesses import describe_reading
+from moodmap.sources.listing import Listing, list_files
+from moodmap.sources.repair import count_repairs, repair_texts
 from moodmap.sources.row_counts import Ingested
-from moodmap.sources.schema.mapping import CANONICAL
-from moodmap.sources.schema.projection import REJECT_REASON, ROW, SOURCE
-from moodmap.spark.columns import quoted
+from moodmap.sources.schema.fields import CANONICAL
+from moodmap.sources.schema.projection import REJECT_REASON, ROW, SOURCE, SourceRows
+from moodmap.spark.columns import quoted, union_by_name
 from moodmap.spark.internals import freeze_plan, persist
 from moodmap.spark.progress import Stopwatch
 from moodmap.storage.fingerprints import digest
 from moodmap.storage.mongo_address import is_mongodb
 from moodmap_udfs.ingest import MAX_TEXT_BYTES
+from moodmap_udfs.ingest.repairs import REPAIRED
 
 _ROWS_A_TASK = 500_000
-_UNPACKING = re.compile(r"EOFException|ZipException|compress\.")
+_UNPACKING = re.compile(r"EOFException|ZipException|compress\.|containers\.py")
 
 
 @dataclass(frozen=True)
@@ -45,17 +49,17 @@ class Input:
     @cached_property
     def ingested(self) -> Ingested:
         with self.stopwatch.stage("read", "Reading and checking ids"):
-            return ingest(self.spark, self.path, self.options, self.listed)
+            return ingest(self.spark, self.path, self.options, self.listing)
 
     @cached_property
-    def listed(self) -> list[File]:
-        return _listed(self.spark, self.path)
+    def listing(self) -> Listing:
+        return _list(self.spark, self.path)
 
     @cached_property
     def version(self) -> str:
         """What changes if the input does. A collection has to be read to tell."""
-        if self.listed:
-            return digest([(str(file), file.location.version()) for file in self.listed])
+        if files := self.listing.files:
+            return digest([(str(file), file.location.version()) for file in files])
         rows = self.ingested.unfiltered
         hashes = F.xxhash64(F.to_json(F.struct("*"))).cast("decimal(20, 0)")
         return digest(rows.agg(F.sum(hashes)).collect())
@@ -72,80 +76,104 @@ def read_tweets(spark: SparkSession, source: str, **options: Any) -> DataFrame:
 
 
 def ingest(
-    spark: SparkSession, source: str, options: ReadOptions, listed: list[File] | None = None
+    spark: SparkSession, source: str, options: ReadOptions, listing: Listing | None = None
 ) -> Ingested:
-    filters, listed = Filters.of(options), listed or _listed(spark, source)
+    filters, listing = Filters.of(options), listing or _list(spark, source)
+    is_parquet = bool(listing.files) and detect.is_parquet(listing.files)
+    read = _read(spark, source, listing, options, is_parquet)
+    # Parquet is cheap to scan again, unless its times have to be parsed.
+    is_columnar = is_parquet and "written_time" not in read.frame.columns
     try:
-        return _ingested(source, _rows(spark, source, listed, options), filters, options)
-    except Py4JJavaError as error:
-        # Spark does not say which file it could not unpack.
+        parsed, filled = (read.frame, set[str]()) if is_columnar else _parse_once(read, options)
+    except (Py4JJavaError, PySparkException) as error:
         if _UNPACKING.search(str(error)):
-            for file in listed:
-                file.check_whole()
+            detect.check_whole(listing.files)  # Spark does not say which file it could not unpack
         raise
-
-
-def _listed(spark: SparkSession, source: str) -> list[File]:
-    return [] if is_mongodb(source) else detect.list_files(spark, source)
-
-
-def _ingested(
-    source: str, unfiltered: DataFrame, filters: Filters, options: ReadOptions
-) -> Ingested:
-    rows = unfiltered
-    if filters:
-        # A row that cannot be parsed may be inside the filters. A notice never is.
-        fault = F.col(REJECT_REASON)
-        rows = rows.where(F.when(fault.isNull(), filters.admit()).otherwise(fault != "not_a_post"))
-    rows = rows.withColumn("_reason", _reason(rows, filters))
-    survey = duplicates.survey_ids(rows)
-    usable, rejected = rows.where("_reason is null"), rows.where("_reason is not null")
-    sharing_an_id = 0
-    if survey.repeated is not None:
-        judged = persist(duplicates.judge_repeated(usable, survey.repeated))
-        sharing_an_id = judged.where(SHARES_ID).count()
-        repeats = judged.where(IS_DUPLICATE).withColumn("_reason", F.lit("duplicate"))
-        rejected = _union([rejected, repeats])
-        usable = duplicates.with_own_id(usable, survey.repeated)
-        usable = _union([usable, judged.where(~F.col(IS_DUPLICATE))])
+    damage = {kind for fields in read.fields for kind in fields.damage}
+    unfiltered = duplicates.with_ids(repair_texts(parsed, damage), is_columnar=is_columnar)
+    rows = _filter(unfiltered, filters)
+    repaired = count_repairs(rows) if damage or REPAIRED in filled else {}
+    # A repair changes no id, so Parquet's ids can be surveyed without reading a text.
+    is_by_ids = is_columnar and "id" in parsed.columns and not filters
+    survey = duplicates.survey_ids(
+        duplicates.with_ids(parsed, is_columnar=True) if is_by_ids else rows
+    )
+    tweets, rejected, sharing_an_id = _sort_out(
+        rows.withColumn("_reason", _reason(rows, filters)), survey
+    )
     extra = [name for name in dict.fromkeys(options.keep) if name.lower() not in CANONICAL]
-    tweets = usable.select(*CANONICAL, *map(quoted, extra))
     return Ingested(
-        source, tweets, _described(rejected), survey.rows, sharing_an_id, filters, unfiltered
+        source=source,
+        tweets=tweets.select(*CANONICAL, *map(quoted, extra)),
+        rejected=_described(rejected),
+        read=survey.rows,
+        sharing_an_id=sharing_an_id,
+        filters=filters,
+        unfiltered=unfiltered,
+        read_as=describe_reading(read, filled),
+        repaired=repaired,
     )
 
 
-def _rows(spark: SparkSession, source: str, listed: list[File], options: ReadOptions) -> DataFrame:
+def _list(spark: SparkSession, source: str) -> Listing:
+    return Listing() if is_mongodb(source) else list_files(spark, source)
+
+
+def _read(
+    spark: SparkSession, source: str, listing: Listing, options: ReadOptions, is_parquet: bool
+) -> SourceRows:
+    rows: SourceRows | None
     if is_mongodb(source):
         rows = read_mongodb(spark, source, options)
-    elif detect.is_parquet(listed):
-        rows = read_parquet(spark, source, listed, options)
-        if "written_time" not in rows.columns:
-            return duplicates.with_ids(rows, is_columnar=True)
-    elif frames := detect.read_files(spark, listed, options):
-        rows = _union(frames)
-    else:
+    elif is_parquet:
+        rows = read_parquet(spark, source, listing.files, options)
+    elif not (rows := detect.read_files(spark, listing.files, options)):
         raise InputError(f"{source} is empty. Check the path.")
-    return duplicates.with_ids(_parsed_once(rows, options.date_order), is_columnar=False)
+    return replace(rows, passed_over=[*listing.passed_over, *rows.passed_over])
 
 
-def _parsed_once(rows: DataFrame, date_order: str | None) -> DataFrame:
-    """Later steps scan the rows several times. A lone CSV or gzip file is also shared out."""
-    cores = rows.sparkSession.sparkContext.defaultParallelism
-    rows = freeze_plan(rows)  # each plan of a MongoDB scan counts its documents again
+def _parse_once(read: SourceRows, options: ReadOptions) -> tuple[DataFrame, set[str]]:
+    """Keep the rows, which later steps scan several times, and name the columns with a value."""
+    cores = read.frame.sparkSession.sparkContext.defaultParallelism
+    rows = freeze_plan(read.frame)  # each plan of a MongoDB scan counts its documents again
     if rows.rdd.getNumPartitions() < cores:
-        rows = rows.repartition(cores)
-    has_times = "written_time" in rows.columns
-    rows = persist(times.with_usual_times(rows) if has_times else rows)
-    is_unread = times.is_unread() if has_times else F.lit(False)
-    total, unread = rows.agg(F.count("*"), F.count_if(is_unread)).collect()[0]
+        rows = rows.repartition(cores)  # a lone CSV or gzip file is shared out
+    is_unread = F.lit(False)
+    if "written_time" in rows.columns:
+        usual = times.usual_time(F.col("written_time"))
+        rows, is_unread = rows.withColumn("created_at", usual), times.is_unread()
+    rows, awaited = persist(rows), dict(each for fields in read.fields for each in fields.awaited)
+    watched = [
+        n for n in rows.columns if n in {"id", "written_time", "author", "lang", REPAIRED, *awaited}
+    ]
+    counts = rows.agg(F.count("*"), F.count_if(is_unread), *(F.count(quoted(n)) for n in watched))
+    total, unread, *values = counts.collect()[0]
+    filled = {name for name, count in zip(watched, values, strict=True) if count}
+    for name in awaited.keys() - filled:
+        raise InputError(awaited[name])
     # A task's worth of JSON leaves few rows, and each task has a price in Python.
     rows = rows.coalesce(cores * (1 + total // (cores * _ROWS_A_TASK)))
-    return times.with_other_times(rows, date_order) if unread else rows
+    return times.with_other_times(rows, options) if unread else rows, filled
 
 
-def _union(frames: list[DataFrame]) -> DataFrame:
-    return reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), frames)
+def _filter(rows: DataFrame, filters: Filters) -> DataFrame:
+    if not filters:
+        return rows
+    # A row that cannot be parsed may be inside the filters. A notice never is.
+    fault = F.col(REJECT_REASON)
+    return rows.where(F.when(fault.isNull(), filters.admit()).otherwise(fault != "not_a_post"))
+
+
+def _sort_out(rows: DataFrame, survey: duplicates.IdSurvey) -> tuple[DataFrame, DataFrame, int]:
+    """Give the usable rows, the rejected ones, and the number of usable ones that share an id."""
+    usable, rejected = rows.where("_reason is null"), rows.where("_reason is not null")
+    if survey.repeated is None:
+        return usable, rejected, 0
+    judged = persist(duplicates.judge_repeated(usable, survey.repeated))
+    repeats = judged.where(IS_DUPLICATE).withColumn("_reason", F.lit("duplicate"))
+    kept = [duplicates.with_own_id(usable, survey.repeated), judged.where(~F.col(IS_DUPLICATE))]
+    sharing_an_id = judged.where(SHARES_ID).count()
+    return union_by_name(kept), union_by_name([rejected, repeats]), sharing_an_id
 
 
 def _reason(rows: DataFrame, filters: Filters) -> Column:

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from moodmap.errors import InputError
 from moodmap.sources.filters import Filters
 from moodmap.spark.columns import count_by
-from moodmap.storage.manifest import RowCounts
+from moodmap.storage.manifest import ReadAs, RowCounts
 from moodmap_udfs.ingest import MAX_LINE, MAX_TEXT_BYTES
 
 _DAMAGE_REMEDIES = {
@@ -35,9 +35,11 @@ class Ingested:
     tweets: DataFrame
     rejected: DataFrame
     read: int
-    sharing_an_id: int  # kept tweets whose id another text also has
+    sharing_an_id: int  # kept tweets whose id another post also has
     filters: Filters
     unfiltered: DataFrame
+    read_as: ReadAs
+    repaired: dict[str, int]  # rows, by the kind of damage
 
     def count_rows(
         self, kept: int, rejected: DataFrame | None = None, *, may_be_empty: bool = False

@@ -1,68 +1,105 @@
-"""Turn written times into `created_at`, and settle the order of day and month."""
+"""Turn written times into `created_at`, and settle the order of day, month and year."""
+
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import BooleanType, TimestampType
 
 from moodmap.errors import InputError
-from moodmap.sources.schema.projection import MISSING
+from moodmap.options import ReadOptions
 from moodmap.spark.arrow import with_computed
 from moodmap.spark.internals import persist
-from moodmap_udfs.ingest.time_formats import read_times
+from moodmap_udfs.ingest.time_formats import ORDERS, UNCLEAR_ZONES, read_times
 
 _ISO = r"20\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
+_FIRST_POSTS = datetime(2006, 1, 1, tzinfo=UTC)
+_WIDER = 5  # times the span that dates have when the day is taken for the year
 
 
-def with_usual_times(rows: DataFrame) -> DataFrame:
+def usual_time(written: Column) -> Column:
     """Read ISO 8601 and Twitter's format, which spares most inputs a pass through Python."""
-    written = F.col("written_time")
-    month = ((F.expr(f"instr('{_MONTHS}', substring(written_time, 5, 3))") + 2) / 3).cast("int")
+    month = ((F.position(written.substr(5, 3), F.lit(_MONTHS)) + 2) / 3).cast("int")
     from_twitter = F.concat_ws("-", written.substr(27, 4), month, written.substr(9, 11))
     with_zone = (
         F.when(written.like("___ ___ __ __:__:__ +0000 20__"), F.concat(from_twitter, F.lit("Z")))
         .when(written.rlike(rf"^{_ISO}(?:Z|[+-]\d\d:?\d\d)\z"), written)
         .when(written.rlike(rf"^{_ISO}\z"), F.concat(written, F.lit("Z")))
     )
-    parsed = F.expr("try_cast(created_at as timestamp)")
-    return rows.withColumn("created_at", with_zone).withColumn("created_at", parsed)
+    return F.try_to_timestamp(with_zone).cast("timestamp")
 
 
 def is_unread() -> Column:
-    return F.col("created_at").isNull() & ~F.lower(F.trim("written_time")).isin(*MISSING)
+    return F.col("created_at").isNull() & (F.trim("written_time") != "-")
 
 
-def with_other_times(rows: DataFrame, date_order: str | None) -> DataFrame:
-    time = TimestampType()
+def with_other_times(rows: DataFrame, options: ReadOptions) -> DataFrame:
+    readings = {f"_{order}": TimestampType() for order in ORDERS}
+    compute = partial(read_times, timezone=options.timezone)
     rows = persist(
         with_computed(
-            rows, read_times, created_at=time, _if_day_first=time, _has_order=BooleanType()
+            rows, compute, created_at=TimestampType(), _has_order=BooleanType(), **readings
         )
     )
-    if date_order == "dmy" if date_order else _is_day_first(rows):
-        read = F.when(F.col("_has_order"), F.col("_if_day_first")).otherwise(F.col("created_at"))
-        rows = rows.withColumn("created_at", read)
-    return rows.drop("_if_day_first", "_has_order")
+    order = _settle(rows, options.date_order)
+    read = F.when(F.col("_has_order"), F.col(f"_{order}")).otherwise(F.col("created_at"))
+    return rows.withColumn("created_at", read).drop("_has_order", *readings)
 
 
-def _is_day_first(rows: DataFrame) -> bool:
-    example, by_month, by_day = map(F.col, ("written_time", "created_at", "_if_day_first"))
+def _settle(rows: DataFrame, given: str | None) -> str:
+    """Give the one order that suits every date, or fail. Fail too on a zone that is unclear."""
+    written, times = F.col("written_time"), {order: F.col(f"_{order}") for order in ORDERS}
+    is_read = F.coalesce("created_at", *times.values()).isNotNull()
+    is_ordered = F.col("_has_order") & is_read
     # Nobody writes the month first with dots.
-    has_dots = example.rlike(r"^\D*\d\d?\.")
-    day_first, month_first, unclear = (
-        rows.where("_has_order")
-        .agg(
-            F.min(F.when(by_day.isNotNull() & (by_month.isNull() | has_dots), example)),
-            F.min(F.when(by_month.isNotNull() & by_day.isNull(), example)),
-            F.min(F.when(by_month != by_day, example)),
+    times["mdy"] = F.when(~written.rlike(r"^\D*\d\d?\."), times["mdy"])
+    has_unclear_zone = ~is_read & written.rlike(rf"\b(?:{'|'.join(UNCLEAR_ZONES)})\b")
+    found = rows.agg(
+        F.min(F.when(has_unclear_zone, written)).alias("zone"),
+        F.min(F.when(is_ordered, written)).alias("example"),
+        F.min(F.when(times["mdy"] != times["dmy"], written)).alias("unclear"),
+        *(
+            F.struct(
+                F.min(F.when(is_ordered & time.isNull(), written)).alias("misfit"),
+                F.unix_seconds(F.min(time)).alias("first"),
+                F.unix_seconds(F.max(time)).alias("last"),
+            ).alias(order)
+            for order, time in times.items()
+        ),
+    ).collect()[0]
+    if found.zone:
+        raise InputError(
+            f"The time {found.zone!r} is in a zone that several places share. Say which with "
+            "--timezone, such as America/Chicago, Asia/Shanghai or Asia/Kolkata."
         )
-        .collect()[0]
+    if given or not found.example:
+        return given or "mdy"
+    spans = {o: (found[o].first, found[o].last) for o in ORDERS if found[o].misfit is None}
+    orders = _likely(spans)
+    if len(orders) == 1 or (orders == ["mdy", "dmy"] and not found.unclear):
+        return orders[0]
+    problem = (
+        f"The date {found.unclear or found.example!r} can be read in more than one order"
+        if orders
+        else f"No one order suits both {found.mdy.misfit!r} and {found.dmy.misfit!r}"
     )
-    if (day_first and month_first) or (unclear and not day_first and not month_first):
-        problem = (
-            f"The dates {day_first!r} and {month_first!r} put day and month in different orders"
-            if day_first
-            else f"The date {unclear!r} could have the day or the month first"
-        )
-        raise InputError(f"{problem}. Say which with --date-order dmy or --date-order mdy.")
-    return bool(day_first)
+    flags = " or ".join(f"--date-order {order}" for order in sorted(orders or ["dmy", "mdy"]))
+    raise InputError(f"{problem}. Say which with {flags}.")
+
+
+def _likely(spans: dict[str, tuple[int, int]]) -> list[str]:
+    """With a year of two digits, a day can pass for it. That scatters the dates over the years."""
+    if "ymd" not in spans:
+        return list(spans)
+    earliest, latest = _FIRST_POSTS.timestamp(), (datetime.now(UTC) + timedelta(days=2)).timestamp()
+    spans = {o: s for o, s in spans.items() if earliest <= s[0] and s[1] <= latest} or spans
+    widths = {order: last - first for order, (first, last) in spans.items()}
+    by_day = [order for order in spans if order != "ymd"]
+    if "ymd" not in spans or not by_day:
+        return list(spans)
+    year, narrowest = timedelta(days=365).total_seconds(), min(widths[order] for order in by_day)
+    if widths["ymd"] >= max(_WIDER * narrowest, year):
+        return by_day
+    return ["ymd"] if narrowest >= max(_WIDER * widths["ymd"], year) else list(spans)

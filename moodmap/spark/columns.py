@@ -1,6 +1,7 @@
 """Small helpers for DataFrame columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 from pyspark.sql import Column, DataFrame
@@ -37,6 +38,10 @@ def swap_text(frame: DataFrame, text_column: str) -> DataFrame:
         return frame
     swapped = {text_column: "text", "text": text_column}
     return frame.toDF(*(swapped.get(name, name) for name in frame.columns))
+
+
+def union_by_name(frames: Sequence[DataFrame]) -> DataFrame:
+    return reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), frames)
 
 
 def looked_up(key: Column, values: dict) -> Column:

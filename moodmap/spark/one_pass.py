@@ -44,7 +44,6 @@ def one_pass(
         annotate,
         model=broadcast(spark, model.scoring_files, Model.from_files) if model else None,
         tagging=tagging,
-        is_classified=has_own(tweets, EMOTION_COLUMNS),
         by_valence=by_valence,
     )
     added = (EMOTION_COLUMNS if model else {}) | (ENTITY_COLUMNS if tagging else {})
@@ -64,7 +63,7 @@ def transform_text(
     return swap_text(transform(texts), text_column)
 
 
-def has_own(tweets: DataFrame, columns: Mapping[str, DataType]) -> bool:
+def _has_own(tweets: DataFrame, columns: Mapping[str, DataType]) -> bool:
     """Whether these columns are moodmap's. They are if all are there, with moodmap's types."""
     found = {field.name: field.dataType for field in tweets.schema}
     return all(name in found and _is_like(found[name], kind) for name, kind in columns.items())
@@ -80,7 +79,7 @@ def taken_column(name: str) -> InputError:
 def _require_room(tweets: DataFrame, columns: Mapping[str, DataType]) -> None:
     """Fail if adding these columns would overwrite one of the user's."""
     taken = [name for name in tweets.columns if name.lower() in columns]
-    if taken and not has_own(tweets, columns):
+    if taken and not _has_own(tweets, columns):
         raise taken_column(taken[0])
 
 

@@ -56,3 +56,4 @@ EVALUATION = FolderKind("an evaluation", "run.json", "metrics.json", lambda _: r
 COMPARISON = FolderKind(
     "a comparison", "run.json", "comparison.csv", lambda _: r"comparison\.(?:csv|svg|json)"
 )
+KINDS = (TWEETS, MERGED, MODEL, TAGGER, EVALUATION, COMPARISON)

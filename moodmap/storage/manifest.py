@@ -59,6 +59,14 @@ class Models(_Record):
     translation: dict[str, str] | None = None
 
 
+class ReadAs(_Record):
+    """What the reader made of an input."""
+
+    columns: dict[str, str | None]  # for each part of a tweet; None where none was found
+    encodings: list[str]  # other than UTF-8
+    passed_over: list[str]  # titles, sheets and folders
+
+
 class Stamp(_Record):
     """A finished step: the fingerprint of what it was made from, and a digest of its files."""
 
@@ -76,7 +84,9 @@ class RunManifest(_Record):
     moodmap: str = ""
     settings: Settings = Settings()
     models: Models = Models()
+    read_as: ReadAs | None = None
     rows: RowCounts = RowCounts()
+    repaired: dict[str, int] = {}  # rows, by the kind of damage that their text had
     # Those of the dropped rows that no day can claim, which each day's run therefore finds again.
     undated: dict[str, int] | None = None
     sharing_an_id: int = 0

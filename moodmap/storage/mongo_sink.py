@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import dataclass, replace
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from moodmap.errors import InputError
@@ -40,9 +40,16 @@ class MongoSink:
     def _of_counts(self) -> MongoAddress:
         return replace(self.address, collection=f"{self.address.collection}_entity_counts")
 
-    def write(self, tweets: DataFrame, counts: DataFrame, output: str, day: str | None) -> None:
+    def write(
+        self, tweets: DataFrame, counts: DataFrame, output: str, day: str | None, share_ids: bool
+    ) -> None:
         # Different texts can share an id.
         own_id = F.concat_ws(":", "id", F.lower(F.hex(F.xxhash64("text"))))
+        if share_ids:
+            # So can one text, from two authors or at two times.
+            is_shared = F.count("*").over(Window.partitionBy(own_id)) > 1
+            poster = F.lower(F.hex(F.xxhash64("author", "created_at")))
+            own_id = F.concat_ws(":", own_id, F.when(is_shared, poster))
         _upsert(tweets.withColumn("_id", own_id), self.address)
 
         mark = uuid.uuid4().hex

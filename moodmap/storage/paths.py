@@ -6,7 +6,7 @@ import json
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,14 +116,18 @@ def to_json(content: object) -> bytes:
     return (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode()
 
 
-def read_text(path: str) -> str:
-    """Read a small file that the user wrote."""
+def read_text(path: str, remedy: str = "Check the path.") -> str:
+    """Read a small file that the user wrote, in whatever encoding."""
+    from moodmap_udfs.ingest import decoding  # `--help` must not wait for it
+
     try:
-        return locate(path).read().decode("utf-8-sig")
+        content = locate(path).read()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+        raise InputError(f"Cannot read {path}: {error.strerror}. {remedy}") from error
+    text = "".join(decoding.decode([content], decoding.encoding_of(content)))
+    if decoding.UNDECODED.search(text := decoding.mend_stray_bytes(text)):
+        raise InputError(f"{path} is not text in one encoding. Save it again as UTF-8.")
+    return text.removeprefix("\ufeff")
 
 
 class _Local(Location):
@@ -204,7 +208,7 @@ class _Hadoop(Location):
     def open(self) -> BinaryIO:
         if not self.exists():
             raise FileNotFoundError(errno.ENOENT, "No such file", self.path)
-        return io.BufferedReader(_JavaStream(self._call("open")))
+        return io.BufferedReader(_JavaStream(self._call("open"), self.size), 1 << 16)
 
     def write(self, content: bytes) -> None:
         stream = self._call("create")
@@ -243,8 +247,19 @@ def _as_os_error(path: str) -> Iterator[None]:
 
 
 class _JavaStream(io.RawIOBase):
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream
+    def __init__(self, stream: Any, size: Callable[[], int]) -> None:
+        self._stream, self._size = stream, size
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence != io.SEEK_SET:
+            offset += self._stream.getPos() if whence == io.SEEK_CUR else self._size()
+        with _as_os_error(""):
+            if offset != self._stream.getPos():
+                self._stream.seek(offset)
+        return offset
 
     def readable(self) -> bool:
         return True

@@ -31,11 +31,13 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def find_table(content: str, is_header: HeaderTest) -> CsvTable | None:
+def find_table(
+    content: str, is_header: HeaderTest, separators: str = SEPARATORS
+) -> CsvTable | None:
     """Find the separator, and the row that `is_header` likes best."""
     return _best_table(
         table
-        for separator in SEPARATORS
+        for separator in separators
         for table in _tables_in(rows_by(content, separator), is_header, separator)
     )
 

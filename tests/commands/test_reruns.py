@@ -182,6 +182,13 @@ def test_results_are_upserted_and_a_changed_collection_is_read_again(moodmap, da
         moodmap(*command[:3], f"{address}.tweets", "--out", tmp_path)
 
 
+def test_equal_posts_of_two_authors_under_one_id_are_two_documents(moodmap, database, tmp_path):
+    address, twitter = database
+    (tmp_path / "in.csv").write_text("id,text,author\n1,well done,kim\n1,well done,lee\n2,hi,kim\n")
+    moodmap("run", tmp_path / "in.csv", "--to-mongo", f"{address}.results", "--out", tmp_path / "o")
+    assert sorted(each["_id"].count(":") for each in twitter.results.find()) == [1, 2, 2]
+
+
 def test_a_model_is_read_whole_while_it_is_replaced(tmp_path, monkeypatch):
     out, read, waiting = locate(tmp_path), type(locate(tmp_path)).read, []
 

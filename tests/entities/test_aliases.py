@@ -5,8 +5,8 @@ from moodmap.errors import InputError
 
 @pytest.fixture
 def write(tmp_path):
-    def to_file(content, name="aliases.csv"):
-        (tmp_path / name).write_text(content, newline="")
+    def to_file(content, name="aliases.csv", encoding="utf-8"):
+        (tmp_path / name).write_text(content, encoding, newline="")
         return str(tmp_path / name)
 
     return to_file
@@ -28,6 +28,8 @@ def keys(tag, write):
         "Narendra Modi\tModi\t@pm_office",
         "alias,name\nModi,Narendra Modi\n@pm_office,Narendra Modi\n",
         "My list\n\nName,Aliases,Notes\nNarendra Modi,Modi | @pm_office,speaks\n",
+        'name,aliases\nNarendra Modi,"Modi, @pm_office"\n',
+        "Name;Spellings\nNarendra Modi;Modi,@pm_office\n",
     ],
 )
 def test_a_file_however_it_is_saved(keys, content):
@@ -87,11 +89,30 @@ def test_ignoring_one_spelling_ignores_the_entity(tag, write):
         ("Modi => Narendra Modi", "is not one name"),
         ("alias,name\nModi,", "has no name"),
         ("\n", "lists no name"),
+        ("name,also called\nNarendra Modi,Modi", "name it aliases"),
     ],
 )
 def test_an_unclear_file_is_refused(keys, content, message):
     with pytest.raises(InputError, match=message):
         keys("text", content)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_word_lists_are_read_in_any_encoding(tag, write, encoding):
+    files = {
+        "aliases": write("Café Müller,the müller café,Müller’s\n", encoding=encoding),
+        "ignore": write("Zürich\nGenève\n", "i.txt", encoding),
+    }
+    [found] = tag("We met at the Müller café in Zürich", **files)
+    assert [key for _, _, key in found] == ["cafemuller"]
+
+
+def test_a_name_to_ignore_may_have_a_comma(tag, write):
+    text = "From Paris to Texas, and on to Boston"
+    [found] = tag(text, ignore=write("Paris, Texas\nBoston\n"))
+    assert [key for _, _, key in found] == ["paris", "texas"]
+    with pytest.raises(InputError, match="Write one a line"):
+        tag(text, ignore=write("Paris, Texas, Boston\n"))
 
 
 def test_a_missing_file_is_named(tag, tmp_path):

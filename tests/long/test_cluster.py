@@ -184,6 +184,7 @@ def test_inputs_models_and_outputs_on_s3(
     (tmp_path / "up/ignore.txt").write_text("Paris")
     for file in (source, training[0], training[2]):
         shutil.copy(file, tmp_path / "up")
+    shutil.make_archive(tmp_path / "up/posts", "zip", tmp_path / "up", "posts.csv")
     pyarrow.fs.copy_files(str(tmp_path / "up"), "bucket", destination_filesystem=client)
 
     def there(*job):
@@ -199,7 +200,7 @@ def test_inputs_models_and_outputs_on_s3(
             "--ignore",
             f"{root}/ignore.txt",
         )
-        return "run", f"{root}/posts.csv", *models, "--out", f"{root}/out"
+        return "run", f"{root}/posts.zip", *models, "--out", f"{root}/out"
 
     bucket = "s3a://bucket"
     there(

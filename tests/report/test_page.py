@@ -51,9 +51,8 @@ def analysis(annotated):
     )
     found = analyse(annotated(table), group_by="text")
     emotions, tweets, voices = found.baseline.emotions, found.baseline.tweets, found.baseline.voices
-    return replace(
-        found, baseline=type(found.baseline)([*emotions, "Neutral"], [*tweets, 0], [*voices, 0])
-    )
+    baseline = type(found.baseline)([*emotions, "Neutral"], [*tweets, 0], [*voices, 0])
+    return replace(found, corpus=replace(found.corpus, baseline=baseline))
 
 
 @pytest.fixture

@@ -75,6 +75,31 @@ def test_an_encoding_is_told_from_the_content(read, encoding, text):
     assert [row.text for row in rows] == [text] * 3
 
 
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1251", ["Поезд опять опоздал на час", "Какое прекрасное утро в городе"]),
+        ("euc-kr", ["기차가 또 한 시간 늦었다", "오늘 아침은 정말 기분이 좋다"]),
+        ("big5", ["火車又誤點了一個小時", "今天早上的天氣真是太好了"]),
+        ("shift_jis", ["電車がまた一時間遅れました", "今朝はとても気持ちがいいです"]),
+        ("mac-roman", ["Le café de la gare était fermé", "Quelle journée très agréable à Genève"]),
+    ],
+)
+def test_other_encodings_are_read_and_named(read, encoding, texts):
+    rows, _ = read(f"id,text\n1,{texts[0]}\n2,{texts[1]}\n".encode(encoding))
+    assert [row.text for row in rows] == texts
+    [named] = read.ingested.read_as.encodings
+    assert texts[0].encode(encoding).decode(named) == texts[0]
+
+
+@pytest.mark.parametrize("rows", [3, 3000])
+def test_one_bad_byte_leaves_the_good_rows_exact(read, rows):
+    good = "".join(f"{n},Zürich’s lake 🙌\n" for n in range(1, rows)).encode()
+    (first, *others), _ = read(b"id,text\n0,d\xe9j\xe0 vu\n" + good)
+    assert (first.text, {row.text for row in others}) == ("déjà vu", {"Zürich’s lake 🙌"})
+    assert (read.ingested.read_as.encodings, read.ingested.repaired) == ([], {"stray_bytes": 1})
+
+
 def test_an_accent_far_into_a_file_still_tells_its_encoding(read):
     rows, _ = read(
         ("text\n" + f"{'plain ' * 20}\n" * (SAMPLE_BYTES // 100) + "Zürich\n").encode("cp1252")
@@ -282,7 +307,12 @@ def test_api_tweets_and_retweets_carry_the_full_text(read):
         ("{'text': 'a'}\n", "no whole object"),
         ("<!DOCTYPE html><p>Too many requests", "is not Parquet, JSON"),
         (bytes(range(256)), "is not Parquet, JSON"),
-        (gzip.compress(CLEAN.encode(), mtime=0), r"Add \.gz to its name"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "Check that it is whole"),
+        ("id,text\n1,0.53\n2,0.71\n", "no text column, since 'text' holds numbers"),
+        ("7,what a lovely post\n8,text\n9,so tired\n", "could be a post"),
+        ("7,what a lovely day\n8,so tired\n", "needs a header"),
+        ("text,post_date,publish_date\nhi,2024-03-05,2024-03-06\n", "--time-column"),
+        (lines({"new": [{"text": "a"}], "old": [{"text": "b"}]}), "'new.text' or 'old.text'"),
         ("", "is empty"),
         ("id,text\n", "no rows"),
         ("id,text\n1,\n", "dropped as empty"),

@@ -7,8 +7,8 @@ import pytest
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.sources.formats.detect import list_files
 from moodmap.sources.formats.parquet_files import read_parquet
+from moodmap.sources.listing import list_files
 
 TWITTER = "%a %b %d %H:%M:%S %z %Y"
 START = datetime(2024, 3, 1, tzinfo=UTC)
@@ -22,7 +22,7 @@ def tweets(clock=None):
     return [
         {
             "id": int(time.timestamp() * 1000 - 1288834974657) << 22,
-            "text": str(hour),
+            "text": f"hour {hour}",
             "created_at": time.strftime(clock) if clock else time,
             "lang": ["en", "EN-gb", "pt", "enm"][hour % 4],
             "retweeted_status": {"lang": "en"} if hour % 3 == 0 else None,
@@ -38,7 +38,7 @@ def lines(records):
 def hours(result):
     rows, counts = result
     assert counts == {"read": len(rows), "kept": len(rows), "dropped": {}}
-    return sorted(int(row.text) for row in rows)
+    return sorted(int(row.text.removeprefix("hour ")) for row in rows)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_filters_are_pushed_down_to_mongodb(read_source, database, clock, field)
     address, twitter = database
     twitter.tweets.insert_many(tweets(clock))
     twitter.tweets.insert_one(
-        {"id": "odd", "text": "1000", "created_at": "5 March 2024", "lang": "en"}
+        {"id": "odd", "text": "hour 1000", "created_at": "5 March 2024", "lang": "en"}
     )
     twitter.tweets.create_index(field)
     twitter.command("profile", 2)
@@ -88,9 +88,9 @@ def test_filters_are_pushed_down_to_parquet(
     options = DAY | {"lang": ("pt",)}
     assert hours(read_source(tmp_path, **options)) == list(range(98, 120, 4))
     rows = read_parquet(
-        spark, str(tmp_path), list_files(spark, str(tmp_path)), ReadOptions(**options)
+        spark, str(tmp_path), list_files(spark, str(tmp_path)).files, ReadOptions(**options)
     )
-    rows.explain("formatted")
+    rows.frame.explain("formatted")
     [pushed] = re.findall("PushedFilters: .*", capsys.readouterr().out)
     assert f"GreaterThanOrEqual({field}," in pushed
     assert "GreaterThanOrEqual(lang,pt)" in pushed

@@ -20,7 +20,7 @@ def workbook(tmp_path):
     return write
 
 
-def test_every_sheet_with_a_text_column_is_read(read_source, workbook, caplog):
+def test_every_sheet_with_a_text_column_is_read(read_source, workbook):
     march = {
         "B2": ["Tweets"],
         "B4": ["Tweet ID", "Date", "Full Text"],
@@ -36,7 +36,10 @@ def test_every_sheet_with_a_text_column_is_read(read_source, workbook, caplog):
         ("2", "rain", None, "April"),
     ]
     assert counts == {"read": 3, "kept": 3, "dropped": {}}
-    assert "Sheet Notes" in caplog.text
+    assert read_source.ingested.read_as.passed_over == [
+        "the title 'Tweets'",
+        "the sheet 'Notes', which has no text column",
+    ]
 
 
 def test_ids_that_the_spreadsheet_rounded_are_kept_and_reported(read_source, workbook):

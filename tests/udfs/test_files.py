@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moodmap_udfs.ingest.csv_records import Columns, csv_records
-from moodmap_udfs.ingest.decoding import plain_posts
 from moodmap_udfs.ingest.json_records import json_documents
-from moodmap_udfs.ingest.records import BadRecord, parse_files
+from moodmap_udfs.ingest.records import BadRecord, FileParser, line_records
 
 COLUMNS = Columns(("id", "text"), (1, 0), 2)
 PARSERS = {
@@ -19,7 +18,7 @@ PARSERS = {
         chunks, encoding=encoding, line_end="\n", separator=",", quoting="doubled", columns=COLUMNS
     ),
     "json": lambda chunks, encoding="utf-8": json_documents(chunks, encoding=encoding),
-    "plain": lambda chunks: plain_posts(chunks, encoding="utf-8", line_end="\n"),
+    "plain": lambda chunks: line_records(chunks, encoding="utf-8", line_end="\n"),
 }
 letters = st.one_of(st.sampled_from('{}[]",:\\ \n'), st.characters(codec="utf-8"))
 texts = st.text(letters, max_size=30)
@@ -55,9 +54,9 @@ def test_any_bytes_give_the_same_records_whatever_the_batches(kind, parts, size)
     table = pa.table({"file": ["a"] * len(pieces) + ["b"] * len(pieces), "piece": pieces * 2})
 
     def parsed(batch_size):
-        batches = iter(table.to_batches(batch_size))
-        settings = {"parse": PARSERS[kind], "separator": b"\n", "columns": 1 + (kind == "csv")}
-        return [row for batch in parse_files(batches, **settings) for row in batch.to_pylist()]
+        parser = FileParser(PARSERS[kind], 1 + (kind == "csv"))
+        batches = parser.read_pieces(table.to_batches(batch_size), separator=b"\n", members={})
+        return [row for batch in batches for row in batch.to_pylist()]
 
     assert parsed(size % 5 + 1) == parsed(1000)
 
@@ -91,9 +90,8 @@ def test_repetition_does_not_make_parsing_quadratic(kind, unit):
 
 def test_a_file_that_ends_inside_a_character_has_a_bad_row():
     table = pa.table({"file": ["a"] * 2, "piece": ["café".encode(), "thé".encode()[:-1]]})
-    [batch] = parse_files(
-        iter(table.to_batches()), parse=PARSERS["plain"], separator=b"\n", columns=1
-    )
+    parser = FileParser(PARSERS["plain"], 1, mends_bytes=True)
+    [batch] = parser.read_pieces(table.to_batches(), separator=b"\n", members={})
     assert [batch[0].to_pylist(), batch[1].to_pylist()] == [
         ["café", None],
         [None, "wrong_encoding"],

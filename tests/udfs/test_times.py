@@ -33,18 +33,26 @@ from moodmap_udfs.ingest.time_formats import parse_times
         "Tue Mar  5 14:30:00 2024",
         " 5/3/2024 PM 2:30:00",
         "2024年3月5日 14:30",
+        "20240305143000",
+        "202403051430",
+        "20240305T143000Z",
+        "Tue Mar 05 2024 15:30:00 GMT+0100 (Central European Standard Time)",
+        "2024-03-05 22:30:00 GMT+8",
+        "2024-03-05 20:00 UTC+5:30",
     ],
 )
 def test_spellings_of_one_time(written):
-    parsed = parse_times(pl.Series([written, None]), day_first=True)
+    parsed = parse_times(pl.Series([written, None]), "dmy")
     assert parsed.to_list() == [datetime(2024, 3, 5, 14, 30, tzinfo=UTC), None]
 
 
 @pytest.mark.parametrize("written", ["2024-03-05", "20240305", "3/5/2024", "Mar 5, 2024"])
 def test_a_date_alone_is_midnight(written):
-    assert parse_times(pl.Series([written]), day_first=False)[0] == datetime(2024, 3, 5, tzinfo=UTC)
+    assert parse_times(pl.Series([written]))[0] == datetime(2024, 3, 5, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("written", ["soon", "2024-13-45", "14:30", "7", "inf"])
+@pytest.mark.parametrize(
+    "written", ["soon", "2024-13-45", "14:30", "7", "inf", "123456789", "2024-03-05 08:30 CST"]
+)
 def test_what_is_no_time_is_null(written):
-    assert parse_times(pl.Series([written]), day_first=False)[0] is None
+    assert parse_times(pl.Series([written]))[0] is None

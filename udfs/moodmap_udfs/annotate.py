@@ -31,25 +31,23 @@ def annotate(
     *,
     model: BroadcastModel[Model] | None,
     tagging: Tagging | None,
-    is_classified: bool,
     by_valence: bool,
 ) -> Columns:
-    """A tweet that has no emotion, for its language, gets no entities. A null text gets nulls."""
+    """A tweet that has no emotion, for its language or for lack of a text, gets no entities."""
     texts, tokeniser = batch["text"], model.get().tokeniser if model else Tokeniser()
     tokens = tokeniser.split(texts)
-    columns = {"emotion": batch["emotion"]} if is_classified else {}
+    columns = {"emotion": batch["emotion"]} if "emotion" in batch.schema.names else {}
     if model:
         model_input, codes = model.get().read(tokens), language_codes(batch)
         columns = dict(model.get().classify(model_input, codes, by_valence=by_valence))
+        if texts.null_count:
+            columns = {name: pc.if_else(texts.is_valid(), c, None) for name, c in columns.items()}
     if tagging:
         words = words_of(tokens if tokeniser == Tokeniser() else split(texts))
         is_read = pl.Series(columns["emotion"]).is_not_null().to_numpy() if columns else None
         engine, aliases = tagging.engine.get(), tagging.aliases.get()
         columns["entities"] = entities_of(texts, words, engine, aliases, is_read)
-        columns["wording"] = pa.array(text_fingerprints(words))
-    if texts.null_count:
-        rows = pc.if_else(texts.is_valid(), np.arange(len(texts)), None)
-        return {name: column.take(rows) for name, column in columns.items()}
+        columns["wording"] = text_fingerprints(words)
     return columns
 
 

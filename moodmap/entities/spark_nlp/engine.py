@@ -12,7 +12,7 @@ from moodmap.console import console
 from moodmap.entities.spark_nlp.pipelines import DEFAULT_MODEL, Pipeline
 from moodmap.errors import ModelError
 from moodmap.spark.arrow import ArrowMap, select_computed
-from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITIES, has_own, one_pass
+from moodmap.spark.one_pass import ENTITIES, one_pass
 from moodmap.storage.parquet_writer import write_parquet
 from moodmap.storage.paths import Location
 from moodmap_udfs.entities.aliases import Aliases
@@ -64,16 +64,15 @@ def _with_entities(
             tagged, partial(read_tags, aliases=aliases), "text", entities=ENTITIES
         )
 
-    is_readable = F.col("emotion").isNotNull() if has_own(tweets, EMOTION_COLUMNS) else F.lit(True)
+    is_readable = F.col("emotion").isNotNull() if "emotion" in tweets.columns else F.lit(True)
     texts = tweets.where(is_readable & F.col("text").isNotNull()).select("text").distinct()
     found = _in_parts(texts, tag, progress) if progress else tag(texts)
     found = found.withColumnRenamed("text", "_tagged_text")
     is_same = is_readable & (F.col("text") == F.col("_tagged_text"))
-    listed = F.coalesce("entities", F.array().cast(ENTITIES))
     return (
         tweets.drop("entities")
         .join(found.hint("merge"), is_same, how="left")
-        .withColumn("entities", F.when(F.col("text").isNotNull(), listed))
+        .withColumn("entities", F.coalesce("entities", F.array().cast(ENTITIES)))
         .drop("_tagged_text")
     )
 

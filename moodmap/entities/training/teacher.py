@@ -114,7 +114,7 @@ def _pieces(
     table = pl.DataFrame(
         {
             "word": words.written.words.gather(words.written.ids),
-            "form": words.norms.words.gather(words.norms.ids),
+            "norm": words.norms.words.gather(words.norms.ids),
             "kind": words.kinds,
             "casing": _AS_WRITTEN if casing is None else np.repeat(casing, words.norms.lengths),
         }

@@ -14,7 +14,7 @@ from moodmap.ml.model_folders import bundled_model
 from moodmap.ml.recipe import Recipe
 from moodmap.resources import DATA
 from moodmap.spark.stop_words import stop_words
-from moodmap.storage.paths import locate
+from moodmap.storage.paths import read_text
 from moodmap.storage.small_csv import find_table, plain_name
 from moodmap_udfs.features.featuriser import Featuriser
 from moodmap_udfs.features.preparation import prepare
@@ -69,7 +69,9 @@ def read_wordnet(folder: str) -> dict[str, str]:
     """Map words whose commonest sense is the same synset to the best attested of them."""
     senses: dict[str, tuple[int, str]] = {}
     for part in _PARTS_OF_SPEECH:
-        index = _text(f"{folder}/index.{part}", "Give --wordnet the folder that has index.noun.")
+        index = read_text(
+            f"{folder}/index.{part}", "Give --wordnet the folder that has index.noun."
+        )
         for line in index.splitlines():
             # lemma, part, synsets, pointers, each pointer, senses, attested senses, each synset
             lemma, *fields = line.split(" ")
@@ -87,7 +89,7 @@ def read_wordnet(folder: str) -> dict[str, str]:
 def read_inquirer(path: str) -> dict[str, list[str]]:
     """Map each word to the categories of its first sense."""
     remedy = "Give --inquirer the General Inquirer's spreadsheet, saved as CSV."
-    table = find_table(_text(path, remedy), lambda row: plain_name(row[0]) == "entry")
+    table = find_table(read_text(path, remedy), lambda row: plain_name(row[0]) == "entry")
     if table is None:
         raise InputError(f"{path} has no column Entry. {remedy}")
     categories: dict[str, list[str]] = {}
@@ -96,10 +98,3 @@ def read_inquirer(path: str) -> dict[str, list[str]]:
         names = [name for name, cell in marked if plain_name(cell) == plain_name(name)]
         categories.setdefault(re.sub(r"#\d+$", "", entry).lower(), names)
     return {word: names for word, names in categories.items() if names}
-
-
-def _text(path: str, remedy: str) -> str:
-    try:
-        return locate(path).read().decode("utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. {remedy}") from error

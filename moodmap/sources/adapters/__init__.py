@@ -9,7 +9,8 @@ from pyspark.sql import Column
 from moodmap_udfs.plugins import kinds_in, module_of
 
 # Gives the field at a path, as a string or, through `[]`, a list of them. A path starts at the
-# post, or with `/` at the record that holds the post. A field that is not there is null.
+# post; with `../` at the object that holds the post; or with `/` at the record. One that ends in
+# `{}` gives an object as JSON. A field that is not there is null.
 Post = Callable[[str], Column]
 Candidate = str | Callable[[Post], Column]
 
@@ -24,11 +25,15 @@ class Adapter:
     marks: Sequence[str]  # a source is of this kind if it has every path of one of these
     text: Sequence[Candidate] = ()
     id: Sequence[Candidate] = ()
+    identity: Sequence[Candidate] = ()  # what every version and copy of one post has in common
     time: Sequence[Candidate] = ()
     lang: Sequence[Candidate] = ()
     author: Sequence[Candidate] = ()
     is_retweet: Sequence[Candidate] = ()  # any that is there and is not false
     is_notice: Sequence[Candidate] = ()  # the same, for a record that is no post
+    is_html: bool = False  # whether its texts always are
+    places: Sequence[str] = ()  # where its responses have their posts, if in no usual envelope
+    replies: Sequence[str] = ()  # lists of further posts, inside a post's record
     is_general: bool = False  # others' records may have its marks too, so it comes after them
 
 

@@ -11,6 +11,7 @@ ADAPTER = Adapter(
         for text in ("extended_tweet.full_text", "full_text", "text")
     ],
     id=["id_str"],
+    identity=["edit_history.initial_tweet_id", "edit_info.edit.initialTweetId"],
     author=["user.screen_name"],
     is_retweet=["retweeted_status"],
     is_notice=[

@@ -1,9 +1,14 @@
 """X's API v2. A page has originals and authors in `includes`; flattening moves them inside."""
 
+from itertools import product
+
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 from moodmap.sources.adapters import Adapter, Post
+
+_NOUNS = ("tweet", "post")  # X has renamed its fields, and both spellings are in use
+_TEXTS = (*(f"note_{noun}.text" for noun in _NOUNS), "text")
 
 
 def _matching(values: Column, keys: Column, key: Column) -> Column:
@@ -11,8 +16,11 @@ def _matching(values: Column, keys: Column, key: Column) -> Column:
 
 
 def _of_original(post: Post, path: str) -> Column:
-    kinds = post("referenced_tweets[].type")
-    return _matching(post(f"referenced_tweets[].{path}"), kinds, F.lit("retweeted"))
+    def among(links: str, kind: str) -> Column:
+        return _matching(post(f"{links}[].{path}"), post(f"{links}[].type"), F.lit(kind))
+
+    spellings = [("tweets", "retweeted"), ("posts", "retweeted"), ("posts", "reposted")]
+    return F.coalesce(*(among(f"referenced_{nouns}", kind) for nouns, kind in spellings))
 
 
 def _original_id(post: Post) -> Column:
@@ -20,11 +28,12 @@ def _original_id(post: Post) -> Column:
 
 
 def _original_text(post: Post) -> Column:
-    paths, ids = ("note_tweet.text", "text"), post("/includes.tweets[].id")
-    return F.coalesce(
-        *(_of_original(post, path) for path in paths),
-        *(_matching(post(f"/includes.tweets[].{path}"), ids, _original_id(post)) for path in paths),
+    original = _original_id(post)
+    included = (
+        _matching(post(f"/includes.{noun}s[].{path}"), post(f"/includes.{noun}s[].id"), original)
+        for noun, path in product(_NOUNS, _TEXTS)
     )
+    return F.coalesce(*(_of_original(post, path) for path in _TEXTS), *included)
 
 
 def _author(post: Post) -> Column:
@@ -32,14 +41,21 @@ def _author(post: Post) -> Column:
     return _matching(names, ids, post("author_id"))
 
 
+def _first_version(post: Post) -> Column:
+    # In a CSV file, the list is written out as text.
+    paths = (f"edit_history_{noun}_ids{end}" for noun, end in product(_NOUNS, ("[]", "")))
+    history = F.coalesce(*(post(path).cast("string") for path in paths))
+    return F.when(history.contains(post("id")), F.regexp_extract(history, r"\d+", 0))
+
+
 ADAPTER = Adapter(
     marks=[
-        *(f"text {path}" for path in ("author_id", "referenced_tweets", "edit_history_tweet_ids")),
-        "text /data",
-        "note_tweet.text",
-        "meta.result_count",
+        *("text author_id", "text /data", "meta.result_count", *_TEXTS[:-1]),
+        *(f"text referenced_{noun}s" for noun in _NOUNS),
+        *(f"text edit_history_{noun}_ids" for noun in _NOUNS),
     ],
-    text=[_original_text, "note_tweet.text", "text"],
+    text=[_original_text, *_TEXTS],
+    identity=[_first_version],
     author=["author.username", _author],
     is_retweet=[_original_id],
     is_notice=["/meta", "/errors"],

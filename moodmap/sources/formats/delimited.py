@@ -3,29 +3,30 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import get_args
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.sources.formats.headers import Header, find_header, header_test
+from moodmap.sources.formats.headers import Header, describe_titles, find_header, header_test
 from moodmap.sources.formats.sniffing import File, FileSample
-from moodmap.sources.formats.whole_files import parse_streams
+from moodmap.sources.formats.whole_files import parse_files
 from moodmap.sources.schema.discovered import DiscoveredSchema
-from moodmap.sources.schema.mapping import choose_fields
-from moodmap.sources.schema.projection import select_fields
+from moodmap.sources.schema.fields import Fields
+from moodmap.sources.schema.mapping import choose_fields, no_text_column
+from moodmap.sources.schema.projection import SourceRows, select_fields
 from moodmap.storage.small_csv import SEPARATORS, CsvTable, find_table, rows_by
 from moodmap_udfs.ingest.csv_records import Quoting, csv_records, csv_rows
-from moodmap_udfs.ingest.decoding import plain_posts
-from moodmap_udfs.ingest.records import BadRecord
+from moodmap_udfs.ingest.records import BadRecord, line_records
 
 _SENTIMENT140 = ("polarity", "id", "date", "query", "user", "text")
 _SENTIMENT140_ROW = re.compile(
     r'\s*"?[0-4]"?([,;\t])"?\d+"?\1"?\w{3} \w{3} \d\d [\d:]{8} \w+ \d{4}'
 )
+_R_HEADER = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\r?\n')  # `write.table` parts cells by spaces
 _LINES_TO_LOOK_AT = 60
 _NO_SEPARATOR = "\x1f"  # a post in a file of one column may hold a comma that nobody quoted
 
@@ -35,32 +36,39 @@ class CsvLayout:
     header: Header
     separator: str
     quoting: Quoting
-    encoding: str | None
+    encoding: str
     line_end: str
+    mends_bytes: bool
 
     @staticmethod
-    def of(sample: FileSample, options: ReadOptions) -> "CsvLayout":
-        name = str(sample.file)
+    def starts_with_header(sample: FileSample, options: ReadOptions) -> bool:
+        first = sample.text[:10_000].lstrip().partition("\n")[0]
+        return not first.startswith(("{", "[")) and bool(
+            find_header(partial(find_table, first), options)
+        )
+
+    @staticmethod
+    def of(sample: FileSample, options: ReadOptions, passed_over: list[str]) -> "CsvLayout":
+        source, is_written = str(sample.file), True
         if row := _SENTIMENT140_ROW.match(sample.text):
-            separator, header = row[1], Header.of(_SENTIMENT140, options, name, is_written=False)
+            separator, names, is_written = row[1], list(_SENTIMENT140), False
         elif table := _table(sample, options):
-            separator = table.separator if len(table.header) > 1 else _NO_SEPARATOR
-            header = Header.of(table.header, options, name)
+            passed_over += describe_titles(table, source)
+            names = [""] * _has_row_names(table, sample) + table.header
+            separator = table.separator if len(names) > 1 else _NO_SEPARATOR
         else:
             first = max((rows_by(_start(sample), each)[:1] for each in SEPARATORS), key=_cells)
-            problem = (
-                f"no column {options.text_column!r}" if options.text_column else "no text column"
-            )
-            found = DiscoveredSchema.of_header(first[0] if first else [])
-            raise InputError(
-                f"{name} has {problem}; found {found}. "
-                "Name it with --text-column. A table needs a header; for a post a line, add "
-                "--plain-text."
-            )
-        quoting = _quoting(sample.lines, separator)
-        return CsvLayout(header, separator, quoting, sample.encoding, sample.line_end)
+            found = DiscoveredSchema.of_table(first[0] if first else [])
+            remedy = "A table needs a header; for a post a line, add --plain-text."
+            raise InputError(f"{no_text_column(found, options, source)} {remedy}")
+        quoting, rows = _read_sample(sample.lines, separator, len(names))
+        data = rows[len(table.titles) + 1 :] if is_written and table else rows
+        header = Header.of(names, data, options, source, is_written=is_written)
+        return CsvLayout(
+            header, separator, quoting, sample.encoding, sample.line_end, sample.is_guessed_utf8
+        )
 
-    def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
+    def read(self, spark: SparkSession, files: Sequence[File]) -> SourceRows:
         parse = partial(
             csv_records,
             encoding=self.encoding,
@@ -69,15 +77,17 @@ class CsvLayout:
             quoting=self.quoting,
             columns=self.header.columns,
         )
-        records = parse_streams(spark, files, parse, self.header.names, self.line_end)
-        return select_fields(records, self.header.fields)
+        names, mends = self.header.names, self.mends_bytes
+        records = parse_files(spark, files, parse, names, self.line_end, mends_bytes=mends)
+        return select_fields(records, self.header.fields, encoding=self.encoding)
 
 
 @dataclass(frozen=True)
 class PlainLayout:
-    options: ReadOptions
-    encoding: str | None
+    fields: Fields
+    encoding: str
     line_end: str
+    mends_bytes: bool
 
     @staticmethod
     def recognises(sample: FileSample, options: ReadOptions) -> bool:
@@ -88,12 +98,17 @@ class PlainLayout:
 
     @staticmethod
     def of(sample: FileSample, options: ReadOptions) -> "PlainLayout":
-        return PlainLayout(options, sample.encoding, sample.line_end)
+        found = DiscoveredSchema.of_table(["text"], [[line.strip()] for line in sample.lines])
+        named = replace(options, text_column=options.text_column or "text")
+        fields = choose_fields(found, named, str(sample.file))
+        return PlainLayout(fields, sample.encoding, sample.line_end, sample.is_guessed_utf8)
 
-    def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
-        fields = choose_fields(DiscoveredSchema.of_header(["text"]), self.options, str(files[0]))
-        parse = partial(plain_posts, encoding=self.encoding, line_end=self.line_end)
-        return select_fields(parse_streams(spark, files, parse, ["text"], self.line_end), fields)
+    def read(self, spark: SparkSession, files: Sequence[File]) -> SourceRows:
+        parse = partial(line_records, encoding=self.encoding, line_end=self.line_end)
+        records = parse_files(
+            spark, files, parse, ["text"], self.line_end, mends_bytes=self.mends_bytes
+        )
+        return select_fields(records, self.fields, encoding=self.encoding)
 
 
 def _start(sample: FileSample) -> str:
@@ -106,7 +121,8 @@ def _cells(rows: list[list[str]]) -> int:
 
 def _table(sample: FileSample, options: ReadOptions) -> CsvTable | None:
     """A post can look like a header, so a file that is not named as a table must also be one."""
-    table = find_header(partial(find_table, _start(sample)), options)
+    separators = " " if _R_HEADER.match(sample.text) else SEPARATORS
+    table = find_header(partial(find_table, _start(sample), separators=separators), options)
     if table is None or options.text_column or sample.file.suffix in (".csv", ".tsv"):
         return table
     if not table.titles and header_test(options, loosely=False)(table.header):
@@ -122,16 +138,23 @@ def _has_columns(content: str, separator: str) -> bool:
     return any(width and count >= max(2, 0.8 * len(rows)) for width, count in widths.items())
 
 
-def _quoting(lines: list[str], separator: str) -> Quoting:
-    """Spreadsheets double a quote, Spark gives it a backslash, and many TSVs quote nothing."""
-    faults = {}
-    for quoting in get_args(Quoting):
-        rows = list(csv_rows(lines, separator, quoting))
-        faults[quoting] = sum(isinstance(row, BadRecord) for row in rows)
-        if quoting == "none":
-            cells = (cell for row in rows if not isinstance(row, BadRecord) for cell in row)
-            quoted = sum(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells)
-            faults[quoting] += quoted if separator in ("\t", _NO_SEPARATOR) else len(lines)
-        if not faults[quoting]:
-            break
-    return min(faults, key=faults.__getitem__)
+def _has_row_names(table: CsvTable, sample: FileSample) -> bool:
+    """R's `write.table` starts each row with its number, and the header with nothing above it."""
+    is_from_r = sample.text.startswith('"') or table.separator == "\t"
+    # The sample's last row may be cut short.
+    rows = table.rows[: max(len(table.rows) - 1, 1)]
+    are_numbered = all(len(row) == len(table.header) + 1 and row[0].isdecimal() for row in rows)
+    return is_from_r and are_numbered and any(row[-1] for row in rows)
+
+
+def _read_sample(lines: list[str], separator: str, width: int) -> tuple[Quoting, list[list[str]]]:
+    """Spreadsheets double a quote, and Spark and R give it a backslash. Take the one that fits."""
+
+    def count_misfits(quoting: Quoting) -> int:
+        # Without a width, no row is read as unquoted.
+        return sum(type(row) is BadRecord for row in csv_rows(lines, separator, quoting, 0))
+
+    has_backslashes = any('\\"' in line for line in lines)
+    quoting: Quoting = min(get_args(Quoting), key=count_misfits) if has_backslashes else "doubled"
+    rows = (row for row in csv_rows(lines, separator, quoting, width) if isinstance(row, list))
+    return quoting, [row for row in rows if any(row)]

@@ -2,31 +2,29 @@
 
 import io
 import itertools
-import logging
 import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 from python_calamine import CalamineError
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
-from moodmap.sources.formats.headers import Header, find_header
+from moodmap.sources.formats.headers import Header, describe_titles, find_header
 from moodmap.sources.formats.sniffing import File, FileSample
-from moodmap.sources.formats.whole_files import parse_streams
+from moodmap.sources.formats.whole_files import parse_files
 from moodmap.sources.schema.discovered import DiscoveredSchema
-from moodmap.sources.schema.projection import select_fields
+from moodmap.sources.schema.projection import SourceRows, select_fields
 from moodmap.storage.small_csv import table_in
-from moodmap_udfs.ingest import TITLE_ROWS
 from moodmap_udfs.ingest.sheet_records import sheet_records, sheets_of
 
 MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
 MAX_CELLS = 100_000_000  # in the rectangle around a sheet's cells, all of which take memory
 _SHEET = "sheet"
-_log = logging.getLogger("moodmap")
+_SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -38,43 +36,48 @@ class SheetLayout:
         return sample.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
     @staticmethod
-    def of(sample: FileSample, options: ReadOptions) -> list["SheetLayout"]:
+    def of(sample: FileSample, options: ReadOptions, passed_over: list[str]) -> list["SheetLayout"]:
         layouts, skipped = [], {}
         for name, rows in _first_rows(sample.file).items():
+            source = f"{sample.file}, sheet {name},"
             if table := find_header(partial(table_in, rows), options):
+                passed_over += describe_titles(table, source)
                 names = list(itertools.dropwhile(lambda cell: not cell, table.header[::-1]))[::-1]
-                header = Header.of(names, options, f"{sample.file}, sheet {name},", added=[_SHEET])
-                layouts.append(SheetLayout(header))
+                data = [row[: len(names)] for row in table.rows]
+                layouts.append(SheetLayout(Header.of(names, data, options, source, added=[_SHEET])))
             elif rows:
-                skipped[name] = DiscoveredSchema.of_header(rows[0])
+                skipped[name] = DiscoveredSchema.of_table(rows[0])
         if skipped and not layouts:
             found = "; ".join(f"{columns} in {name}" for name, columns in skipped.items())
             raise InputError(
                 f"{sample.file} has no text column; found {found}. Name it with --text-column."
             )
-        for name in skipped:
-            _log.warning("Sheet %s of %s has no text column, and is not read.", name, sample.file)
-        return list(dict.fromkeys(layouts))
+        passed_over += (f"the sheet {name!r}, which has no text column" for name in skipped)
+        # A parser reads every sheet with its header, so each header is listed once.
+        by_header = {layout.header.columns.header: layout for layout in reversed(layouts)}
+        return list(by_header.values())
 
-    def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
+    def read(self, spark: SparkSession, files: Sequence[File]) -> SourceRows:
         parse = partial(sheet_records, columns=self.header.columns)
         names = self.header.names
         names.append(_SHEET if _SHEET not in map(str.lower, names) else "__sheet")
-        return select_fields(parse_streams(spark, files, parse, names, "\n"), self.header.fields)
+        return select_fields(parse_files(spark, files, parse, names, "\n"), self.header.fields)
 
 
 def _first_rows(file: File) -> dict[str, list[list[str]]]:
     if file.size > MAX_WORKBOOK_BYTES:
-        raise InputError(f"{file} is too large for a workbook. Unzip it, or save it as CSV.")
+        raise InputError(f"{file} is too large for a workbook. Save it as CSV.")
     with file.open() as stream:
-        content = stream.read()
+        content = stream.read(MAX_WORKBOOK_BYTES)
     try:
         if content.startswith(b"PK"):
             _check_size(zipfile.ZipFile(io.BytesIO(content)), file)
-        return {name: list(itertools.islice(rows, TITLE_ROWS)) for name, rows in sheets_of(content)}
+        return {
+            name: list(itertools.islice(rows, _SAMPLE_ROWS)) for name, rows in sheets_of(content)
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{file} is no whole workbook without a password ({error}). If it is a zip, unzip it."
+            f"{file} is no whole workbook without a password ({error}). Save it again."
         ) from error
 
 

@@ -5,8 +5,15 @@ from dataclasses import dataclass
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
+from moodmap.sources.schema.column_names import (
+    OTHER_NAMES,
+    could_be_post,
+    ends_like_text,
+    is_text_name,
+)
 from moodmap.sources.schema.discovered import DiscoveredSchema
-from moodmap.sources.schema.mapping import OTHER_NAMES, Fields, choose_fields, is_text_name
+from moodmap.sources.schema.fields import Fields
+from moodmap.sources.schema.mapping import choose_fields
 from moodmap.storage.small_csv import CsvTable, HeaderTest, plain_name
 from moodmap_udfs.ingest.csv_records import Columns
 
@@ -21,14 +28,15 @@ class Header:
     @staticmethod
     def of(
         names: Sequence[str],
+        rows: Sequence[Sequence[str]],
         options: ReadOptions,
         source: str,
         *,
         is_written: bool = True,
         added: Sequence[str] = (),
     ) -> "Header":
-        """`added` names the columns that the reader supplies itself."""
-        fields = choose_fields(DiscoveredSchema.of_header([*names, *added]), options, source)
+        """`rows` are a sample. `added` names the columns that the reader supplies itself."""
+        fields = choose_fields(DiscoveredSchema.of_table([*names, *added], rows), options, source)
         for (name,) in fields.read("text"):
             if [each.lower() for each in names].count(name.lower()) > 1:
                 raise InputError(
@@ -59,11 +67,37 @@ def header_test(options: ReadOptions, loosely: bool) -> HeaderTest:
     """A header has a name for the text. With other usual names too, it beats a title."""
 
     def is_header(row: list[str]) -> int:
-        # "1,my first tweet" is data.
-        may_guess = loosely and len(row) > 1 and not any(cell.strip().isdigit() for cell in row)
         names = [cell for cell in row if len(cell) <= _LONGEST_NAME]
-        if not any(is_text_name(name, options, loosely=may_guess) for name in names):
-            return 0
-        return 1 + any(plain_name(name) in OTHER_NAMES for name in names)
+        has_others = any(plain_name(name) in OTHER_NAMES for name in names)
+        is_named = any(is_text_name(name, options) for name in names)
+        # "1,my first tweet" is data.
+        if loosely and not options.text_column and len(row) > 1 and not any(map(str.isdigit, row)):
+            is_named |= any(
+                ends_like_text(n) and (has_others or not could_be_post(n)) for n in names
+            )
+        return 1 + has_others if is_named else 0
 
     return is_header
+
+
+def describe_titles(table: CsvTable, source: str) -> list[str]:
+    """Name the rows above the header, and fail if one could be a post."""
+
+    def shape(row: Sequence[str]) -> list[bool]:
+        """Whether each filled cell starts as an id or a time does."""
+        return [cell.strip()[0].isdigit() for cell in row if cell.strip()]
+
+    for title in table.titles:
+        is_like_a_row = any(shape(title)) and shape(title) in map(shape, table.rows)
+        is_as_wide = len(shape(title)) == len(shape(table.header))
+        # Only a text's name makes such a header one, and a post can read like that.
+        if is_like_a_row if table.score > 1 else is_as_wide:
+            raise InputError(
+                f"{source} has {_quote(title)} above its header {_quote(table.header)}, and that "
+                "could be a post. Put the header first or, for a post a line, add --plain-text."
+            )
+    return [f"the title {_quote(title)}" for title in table.titles]
+
+
+def _quote(row: Sequence[str]) -> str:
+    return repr(", ".join(filter(None, row))[:60])

@@ -3,9 +3,12 @@
 import codecs
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
+from typing import Literal
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -14,30 +17,48 @@ from pyspark.sql.types import StructType
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.formats.sniffing import SAMPLE_BYTES, File, FileSample
-from moodmap.sources.formats.whole_files import parse_streams, read_pieces
+from moodmap.sources.formats.whole_files import parse_files, read_pieces
 from moodmap.sources.schema.discovered import DiscoveredSchema
-from moodmap.sources.schema.mapping import Fields, choose_fields
+from moodmap.sources.schema.fields import Fields
+from moodmap.sources.schema.mapping import choose_fields
 from moodmap.sources.schema.projection import (
     REJECT_REASON,
     ROW,
     SOURCE,
+    SourceRows,
     select_fields,
     string_schema,
 )
-from moodmap_udfs.ingest import MAX_LINE
-from moodmap_udfs.ingest.json_records import documents_of, json_documents
-from moodmap_udfs.ingest.records import BadRecord
+from moodmap_udfs.ingest import MAX_DOCUMENT, MAX_LINE
+from moodmap_udfs.ingest.json_records import (
+    documents_of,
+    json_documents,
+    json_table,
+    pandas_rows,
+    rows_in,
+)
+from moodmap_udfs.ingest.records import BadRecord, line_records
 
 _START = re.compile(
     r"""\s*+(?:window\.YTD\.|\[\s*+(?:[{"]|]\s*+\Z)|(?:.*+\n){0,3}?\s*+\{\s*+["'}])"""
 )
 
 
+_PARSERS: dict[str, Callable] = {
+    "packed lines": partial(line_records, line_end="\n"),
+    "objects": json_documents,
+    "table": json_table,
+}
+_SAMPLE_ROWS = 1000
+
+Framing = Literal["lines", "packed lines", "objects", "table"]
+
+
 @dataclass(frozen=True)
 class JsonLayout:
     fields: Fields
-    has_lines: bool  # of UTF-8, an object each: Spark can then split the file between tasks
-    encoding: str | None
+    framing: Framing  # only plain lines can Spark share out between tasks
+    encoding: str
 
     @staticmethod
     def recognises(sample: FileSample) -> bool:
@@ -45,21 +66,20 @@ class JsonLayout:
 
     @staticmethod
     def of(sample: FileSample, options: ReadOptions) -> list["JsonLayout"]:
-        if not (written := _first_documents(sample)):
+        framing, documents = _first_documents(sample)
+        if not documents:
             return []
-        found = DiscoveredSchema.of_documents(json.loads(each, strict=False) for each in written)
-        fields = choose_fields(found, options, str(sample.file))
-        is_utf8 = codecs.lookup(sample.encoding or "utf-8").name.startswith("utf-8")
-        has_lines = is_utf8 and _are_lines(sample.text, written)
-        return [JsonLayout(fields, has_lines, None if has_lines else sample.encoding)]
+        fields = choose_fields(DiscoveredSchema.of_documents(documents), options, str(sample.file))
+        return [JsonLayout(fields, framing, sample.encoding)]
 
-    def read(self, spark: SparkSession, files: Sequence[File]) -> DataFrame:
-        if self.has_lines:
+    def read(self, spark: SparkSession, files: Sequence[File]) -> SourceRows:
+        if self.framing == "lines":
             documents = _lines(spark, files)
         else:
-            parse = partial(json_documents, encoding=self.encoding)
-            documents = parse_streams(spark, files, parse, ["value"], separator="{")
-        return select_fields(self._parsed(documents), self.fields, is_json=True)
+            parse = partial(_PARSERS[self.framing], encoding=self.encoding)
+            documents = parse_files(spark, files, parse, ["value"], separator="{")
+        records = self._parsed(documents)
+        return select_fields(records, self.fields, encoding=self.encoding, is_json=True)
 
     def _parsed(self, documents: DataFrame) -> DataFrame:
         schema = StructType().add("record", string_schema(self.fields.read())).add(ROW, "string")
@@ -79,17 +99,14 @@ class JsonLayout:
         )
 
 
-def _first_documents(sample: FileSample) -> list[str]:
+def _first_documents(sample: FileSample) -> tuple[Framing, list[dict]]:
     written: list[str] = []
     size, fault = 0, None
-    for record in documents_of(sample.texts()):
+    for record in documents_of(sample.read_on(2 * MAX_LINE)):
         if not isinstance(record, BadRecord):
             written.append(record[0])
         elif (fault := fault or record).reason == "too_long":
-            raise InputError(
-                f"{sample.file} has an object of over {MAX_LINE:,} characters. "
-                "Write the posts one a line, or as a plain array."
-            )
+            return "table", _rows_of_large_object(sample)
         size += len(record[-1])
         if size >= SAMPLE_BYTES and written:
             break
@@ -98,7 +115,27 @@ def _first_documents(sample: FileSample) -> list[str]:
             f"{sample.file} looks like JSON but has no whole object: it starts {fault.row[:60]!r}. "
             'Write each post as {"text": "…"}, or add --plain-text.'
         )
-    return written
+    documents = [json.loads(each, strict=False) for each in written]
+    if len(documents) == 1 and (rows := pandas_rows(documents[0])):
+        return "table", list(islice(rows, _SAMPLE_ROWS))
+    is_utf8 = codecs.lookup(sample.encoding).name.startswith("utf-8")
+    if not (written and is_utf8 and _are_lines(sample.text, written)):
+        return "objects", documents
+    return "packed lines" if sample.file.is_packed else "lines", documents
+
+
+def _rows_of_large_object(sample: FileSample) -> list[dict]:
+    """One object may hold all of a file's posts, as in a large `outbox.json`."""
+    text, rows = "".join(sample.read_on(MAX_DOCUMENT)).lstrip("\ufeff"), []
+    with suppress(ValueError, RecursionError):
+        if len(text) <= MAX_DOCUMENT and isinstance(whole := json.loads(text, strict=False), dict):
+            rows = list(islice(rows_in(whole), _SAMPLE_ROWS))
+    if not rows:
+        raise InputError(
+            f"{sample.file} has an object of over {MAX_LINE:,} characters, which is not one list "
+            f"or table of under {MAX_DOCUMENT:,}. Write the posts one a line, or as a plain array."
+        )
+    return rows
 
 
 def _are_lines(text: str, written: list[str]) -> bool:

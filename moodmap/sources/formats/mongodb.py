@@ -4,19 +4,20 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from bson import json_util
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from moodmap.errors import InputError
 from moodmap.options import ReadOptions
 from moodmap.sources.filters import Filters
 from moodmap.sources.pushdown import Condition, conditions
-from moodmap.sources.schema.discovered import EACH, DiscoveredSchema, Field
+from moodmap.sources.schema.discovered import DiscoveredSchema, Field, dotted
 from moodmap.sources.schema.mapping import choose_fields
 from moodmap.sources.schema.projection import (
     REJECT_REASON,
     ROW,
     SOURCE,
+    SourceRows,
     select_fields,
     string_schema,
 )
@@ -30,7 +31,7 @@ _TYPES = {str: "string", datetime: "date", int: "number", bool: "bool"}
 _ONE_PARTITION = "com.mongodb.spark.sql.connector.read.partitioner.SinglePartitionPartitioner"
 
 
-def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> DataFrame:
+def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> SourceRows:
     address = MongoAddress.of(source)
     with address.opened() as collection:
         # The connector's own sample is random, and two runs could then choose different fields.
@@ -50,7 +51,7 @@ def read_mongodb(spark: SparkSession, source: str, options: ReadOptions) -> Data
     pipeline: list[dict] = [{"$match": {"$and": queries}}] if queries else []
     # The connector would fetch the whole of `user` for one field of it.
     wanted = DiscoveredSchema.of_schema(schema).fields
-    pipeline.append({"$project": {_dotted(field): 1 for field in wanted}})
+    pipeline.append({"$project": {dotted(field): 1 for field in wanted}})
     settings |= {
         "aggregation.pipeline": json_util.dumps(
             pipeline, json_options=json_util.CANONICAL_JSON_OPTIONS
@@ -77,10 +78,6 @@ def _value(node: Any, field: Field) -> Any:
     return node
 
 
-def _dotted(field: Field) -> str:
-    return ".".join(step for step in field if step != EACH)
-
-
 def _as_query(condition: Condition) -> dict[str, Any]:
     """Each alternative can use an index on the field."""
     tests: list[Any] = [None]
@@ -89,4 +86,4 @@ def _as_query(condition: Condition) -> dict[str, Any]:
         tests.append({test: end for test, end in ends.items() if end is not None})
     own = {type(end) for ends in condition.ranges for end in ends}
     tests += [{"$type": name} for kind, name in _TYPES.items() if kind not in own]
-    return {"$or": [{_dotted(condition.field): test} for test in tests]}
+    return {"$or": [{dotted(condition.field): test} for test in tests]}

@@ -1,8 +1,9 @@
 """Give any source's records the same columns."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import reduce
 
 from pyspark.sql import Column, DataFrame
@@ -11,6 +12,8 @@ from pyspark.sql.types import (
     ArrayType,
     DataType,
     DateType,
+    DoubleType,
+    FloatType,
     LongType,
     StringType,
     StructField,
@@ -20,17 +23,38 @@ from pyspark.sql.types import (
 )
 
 from moodmap.sources.schema.discovered import EACH, Field
-from moodmap.sources.schema.mapping import Choice, Fields, Formula
-from moodmap.spark.columns import quoted
+from moodmap.sources.schema.fields import Choice, Fields, Formula
+from moodmap.spark.columns import quoted, union_by_name
+from moodmap_udfs.ingest import MISSING
+from moodmap_udfs.ingest.repairs import DAMAGE, REPAIRED
+from moodmap_udfs.ingest.time_formats import FIRST_YEAR, LAST_YEAR
 
 REJECT_REASON = "__fault"  # why the row could not be parsed
 ROW = "__row"  # the row as written
 SOURCE = "__source"
-MISSING = ("", "na", "n/a", "nan", "nat", "none", "null", "-")
+IDENTITY = "__identity"  # what a service gives every version and copy of one post
 
 _POST = "__post"
-_FALSE = (*MISSING, "false", "f", "no", "n", "0", "0.0")
+# One literal, since each costs a call to the JVM. Spark quotes JSON's bare NaN.
+_MISSING, _LONGEST_MISSING = ",".join([*MISSING, '"NaN"']), 14
+_FALSE = ("false", "f", "no", "n", "0", "0.0", "-")
 _LEAST_NANOSECONDS = 10**17
+
+
+@dataclass(frozen=True)
+class SourceRows:
+    """A source's rows in the same columns as any other's, and how they were read."""
+
+    frame: DataFrame
+    fields: Sequence[Fields]
+    encodings: Sequence[str] = ()
+    passed_over: Sequence[str] = ()
+
+    @staticmethod
+    def union(parts: Sequence["SourceRows"]) -> "SourceRows":
+        frame = union_by_name([part.frame for part in parts])
+        fields = [fields for part in parts for fields in part.fields]
+        return SourceRows(frame, fields, [name for part in parts for name in part.encodings])
 
 
 def string_schema(fields: Iterable[Field]) -> StructType:
@@ -41,32 +65,66 @@ def string_schema(fields: Iterable[Field]) -> StructType:
     return StructType([StructField(name, _type_of(rest)) for name, rest in children.items()])
 
 
-def select_fields(records: DataFrame, fields: Fields, *, is_json: bool = False) -> DataFrame:
-    """`records` has SOURCE, and may have FAULT and ROW. A time to be parsed is `written_time`."""
-    nothing = F.lit(None).cast("string")
-    fault, row = (
-        F.col(name) if name in records.columns else nothing for name in (REJECT_REASON, ROW)
+def select_fields(
+    records: DataFrame, fields: Fields, *, encoding: str = "utf-8", is_json: bool = False
+) -> SourceRows:
+    """`records` has SOURCE, and may have REJECT_REASON, ROW and REPAIRED.
+
+    A time that is still to be parsed is `written_time`.
+    """
+    frames = [_select(_Posts(records, fields, is_json))]
+    if fields.replies:
+        replies = _select(_Posts(records, fields.replies, is_json))
+        frames.append(replies.where(F.col("text").isNotNull() & F.col(REJECT_REASON).isNull()))
+    return SourceRows(union_by_name(frames), [fields], [encoding])
+
+
+def unless_missing(value: Column) -> Column:
+    # Comparing the length is nearly free, and spares most texts the rest.
+    is_missing = (F.octet_length(value) < _LONGEST_MISSING) & F.array_contains(
+        F.split(F.lit(_MISSING), ","), F.trim(value)
     )
-    posts = _Posts(records, fields, is_json)
+    return F.when(is_missing, None).otherwise(value)
+
+
+def _select(posts: "_Posts") -> DataFrame:
+    fields, nothing = posts.fields, F.lit(None).cast("string")
+    fault, row, repaired = (
+        F.col(name) if name in posts.records.columns else nothing
+        for name in (REJECT_REASON, ROW, REPAIRED)
+    )
     text, time = posts.first("text"), posts.typed_time()
     is_notice = text.isNull() & posts.any("is_notice")
-    if ROW in records.columns and is_json:
+    if ROW in posts.records.columns and posts.is_json:
         # Spark reads a byte that is not UTF-8 as U+FFFD, which a text may also rightly hold.
         is_misread = text.contains("\ufffd") & (F.encode(row, "UTF-8") != row.cast("binary"))
         fault = F.coalesce(fault, F.when(is_misread, "wrong_encoding"))
     return posts.frame.select(
         *([F.trim(posts.first("id")).alias("id")] if fields["id"] else []),
         text.alias("text"),
-        (nothing if time is None else time).cast("timestamp").alias("created_at"),
+        (nothing.cast("timestamp") if time is None else _if_plausible(time)).alias("created_at"),
         posts.first("lang").alias("lang"),
         posts.first("author").alias("author"),
-        (text.startswith("RT @").eqNullSafe(True) | posts.any("is_retweet")).alias("is_retweet"),
+        (credits_another(text) | posts.any("is_retweet")).alias("is_retweet"),
         *(posts.kept(field).alias(name) for name, field in fields.kept),
         *([posts.first("time").alias("written_time")] if fields["time"] and time is None else []),
         F.coalesce(fault, F.when(is_notice, "not_a_post")).alias(REJECT_REASON),
         F.when(fault.isNotNull() | text.isNull(), F.decode(row.cast("binary"), "UTF-8")).alias(ROW),
         SOURCE,
+        posts.first("identity").alias(IDENTITY),
+        F.lit(",".join(fields.damage)).alias(DAMAGE),
+        repaired.alias(REPAIRED),
     )
+
+
+def credits_another(text: Column) -> Column:
+    return text.startswith("RT @").eqNullSafe(True)
+
+
+def _if_plausible(time: Column) -> Column:
+    """Databases write 1899, 1970 or 9999 where there is no time."""
+    first, last = (datetime(year, 1, 2, tzinfo=UTC) for year in (FIRST_YEAR, LAST_YEAR))
+    return F.when(time.between(first, last), time)
 
 
 def column_at(field: Field) -> Column:
@@ -90,15 +148,16 @@ class _Posts:
     def frame(self) -> DataFrame:
         page = self.fields.page
         return (
-            self.records.withColumn(_POST, F.explode_outer(column_at(page)))
+            self.records.withColumn(_POST, F.explode_outer(_elements(page)))
             if page
             else self.records
         )
 
     def first(self, part: str) -> Column:
-        values = (self._string(choice, is_text=part == "text") for choice in self.fields[part])
+        values = (self._string(choice, part) for choice in self.fields[part])
         # An empty text is still a text: it tells a post from a notice.
-        last = [self._raw(each).cast("string") for each in self.fields[part][-1:] if part == "text"]
+        texts = self.fields[part][-1:] if part == "text" else []
+        last = [F.when(self._raw(each).isNotNull(), "") for each in texts]
         return F.coalesce(*values, *last, F.lit(None).cast("string"))
 
     def any(self, part: str) -> Column:
@@ -106,14 +165,17 @@ class _Posts:
             value = self._raw(choice)
             if isinstance(self._type(choice), StructType | ArrayType):
                 return value.isNotNull()
+            if isinstance(self._type(choice), StringType):
+                value = unless_missing(value)
             return (~F.lower(F.trim(value.cast("string"))).isin(*_FALSE)).eqNullSafe(True)
 
         return reduce(operator.or_, map(is_true, self.fields[part]), F.lit(False))
 
     def kept(self, field: Field) -> Column:
-        is_list = EACH in self._local(field)
-        is_written = isinstance(self._type(field), StringType) and not is_list
-        return self._string(field) if is_written else self._raw(field)
+        kind, value = None if EACH in self._local(field) else self._type(field), self._raw(field)
+        if isinstance(kind, FloatType | DoubleType):
+            return F.when(~F.isnan(value), value)
+        return self._string(field, "keep") if isinstance(kind, StringType) else value
 
     def typed_time(self) -> Column | None:
         if not (choices := self.fields["time"]):
@@ -130,15 +192,16 @@ class _Posts:
                 return F.timestamp_micros(F.when(time > 0, microseconds))
         return time if isinstance(kind, TimestampType) else None
 
-    def _string(self, choice: Choice, *, is_text: bool = False) -> Column:
+    def _string(self, choice: Choice, part: str) -> Column:
         value = self._raw(choice).cast("string")
         if isinstance(choice, Formula):
             return value
-        if self.is_json and not is_text:
+        if self.is_json and part != "text":
             # mongoexport wraps ids and times, as in {"$date": {"$numberLong": "1"}}.
             inside = F.regexp_extract(value, r'^(?:\{"\$\w+": ?)+"?([^"}]*)', 1)
-            return F.when(value.startswith('{"$'), inside).when(value != "", value)
-        return F.when(value != "", value)
+            is_usable = F.lit(True) if part == "keep" else ~value.startswith('{"')
+            return F.when(value.startswith('{"$'), inside).when(is_usable, unless_missing(value))
+        return unless_missing(value)
 
     def _raw(self, choice: Choice) -> Column:
         if not isinstance(choice, Formula):
@@ -147,7 +210,11 @@ class _Posts:
 
         def post(path: str) -> Column:
             value = self._raw(inputs[path]) if path in inputs else F.lit(None)
-            return value.cast("array<string>" if EACH in path else "string")
+            return (
+                value.cast("array<string>")
+                if EACH in path
+                else unless_missing(value.cast("string"))
+            )
 
         return choice.compute(post)
 
@@ -157,6 +224,12 @@ class _Posts:
 
     def _type(self, choice: Choice) -> DataType | None:
         return None if isinstance(choice, Formula) else type_at(self.records.schema, choice)
+
+
+def _elements(page: Field) -> Column:
+    """A list inside a list is laid end to end."""
+    lists = column_at(page)
+    return F.flatten(F.array_compact(lists)) if page.count(EACH) > 1 else lists
 
 
 def _type_of(fields: list[Field]) -> DataType:

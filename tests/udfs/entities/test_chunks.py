@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from moodmap.entities.alias_files import read_aliases
 from moodmap_udfs.entities.chunks import chunks, read_tags
 
-NO_ALIASES = SimpleNamespace(opened=lambda: read_aliases(None, None))
+NO_ALIASES = SimpleNamespace(get=lambda: read_aliases(None, None))
 
 
 def passages_of(text):
@@ -68,7 +68,7 @@ def test_other_tag_sets_map_to_ours():
 
 
 @given(st.text(max_size=60))
-def test_any_text_gives_passages_that_java_counts_alike(text):
+def test_any_text_gives_chunks_that_java_counts_alike(text):
     for chunk in passages_of(text):
         assert all(chunk.split(" ")[1:])
         assert len(chunk.encode("utf-16-le")) == 2 * len(chunk)

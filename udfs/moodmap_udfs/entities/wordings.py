@@ -20,5 +20,4 @@ def text_fingerprints(words: Words) -> np.ndarray:
 
 
 def add_wordings(batch: pa.RecordBatch) -> Columns:
-    wordings = text_fingerprints(words_of(split(batch["text"])))
-    return {"wording": pa.array(wordings, mask=batch["text"].is_null().to_numpy(False))}
+    return {"wording": text_fingerprints(words_of(split(batch["text"])))}

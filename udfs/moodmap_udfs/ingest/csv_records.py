@@ -9,10 +9,10 @@ from operator import itemgetter
 from typing import Literal
 
 from moodmap_udfs.ingest import MAX_LINE
-from moodmap_udfs.ingest.decoding import decoded, lines_of
+from moodmap_udfs.ingest.decoding import decode, lines_of
 from moodmap_udfs.ingest.records import BadRecord, Record
 
-Quoting = Literal["doubled", "backslash", "none"]
+Quoting = Literal["doubled", "backslash"]
 Row = list[str] | BadRecord
 
 csv.field_size_limit(MAX_LINE)
@@ -51,18 +51,18 @@ class Columns:
 def csv_records(
     chunks: Iterator[bytes],
     *,
-    encoding: str | None,
+    encoding: str,
     line_end: str,
     separator: str,
     quoting: Quoting,
     columns: Columns,
 ) -> Iterator[Record]:
-    lines = lines_of(decoded(chunks, encoding), line_end)
-    return columns.pick(csv_rows(lines, separator, quoting), separator)
+    lines = lines_of(decode(chunks, encoding), line_end)
+    return columns.pick(csv_rows(lines, separator, quoting, len(columns.header)), separator)
 
 
-def csv_rows(lines: Iterable[str], separator: str, quoting: Quoting) -> Iterator[Row]:
-    """A stray quote costs its own line. The lines that it swallowed are read again."""
+def csv_rows(lines: Iterable[str], separator: str, quoting: Quoting, width: int) -> Iterator[Row]:
+    """A stray quote costs its own line at most. The lines that it swallowed are read again."""
     unread = map(_with_doubled_quotes, lines) if quoting == "backslash" else iter(lines)
     again: deque[str] = deque()
     taken: list[str] = []
@@ -82,14 +82,16 @@ def csv_rows(lines: Iterable[str], separator: str, quoting: Quoting) -> Iterator
         reader = csv.reader(
             feed(),
             delimiter=separator,
-            quoting=csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL,
             skipinitialspace=True,
             strict=True,
         )
         try:
             for row in reader:
+                if len(taken) > 1 and _are_whole_rows(taken, separator, width):
+                    yield from (line.rstrip("\n").split(separator) for line in taken)
+                else:
+                    yield row
                 taken.clear()
-                yield row
             return
         except csv.Error:
             credit -= len(taken)
@@ -99,8 +101,21 @@ def csv_rows(lines: Iterable[str], separator: str, quoting: Quoting) -> Iterator
             lost = 1 if credit > 0 else len(taken)
             again.extendleft(reversed(taken[lost:]))
             written = "".join(taken[:lost]).rstrip("\n")
-            yield BadRecord("too_long" if len(written) > MAX_LINE else "malformed", written)
+            if len(written) > MAX_LINE:
+                yield BadRecord("too_long", written)
+            elif lost == 1 and separator not in ",;" and written.count(separator) == width - 1:
+                yield written.split(separator)  # many TSV files quote nothing
+            else:
+                yield BadRecord("malformed", written)
         taken.clear()
+
+
+def _are_whole_rows(lines: Sequence[str], separator: str, width: int) -> bool:
+    """Whether a quote that opens one post, and another that ends a later one, joined these."""
+    if width < 2 or any(line.count(separator) != width - 1 for line in lines):
+        return False
+    # A text has commas of its own, so there only an id on each line tells.
+    return separator == "\t" or all(line.partition(separator)[0].isdecimal() for line in lines)
 
 
 def _with_doubled_quotes(line: str) -> str:
@@ -110,4 +125,5 @@ def _with_doubled_quotes(line: str) -> str:
 
 
 def _trimmed(row: Sequence[str]) -> str:
-    return "\0".join(cell.strip() for cell in row).rstrip("\0")
+    """R writes no name, or an empty one, above the names of the rows."""
+    return "\0".join(cell.strip() for cell in row).strip("\0")

@@ -2,64 +2,68 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import chardet
 
 from moodmap_udfs.ingest import MAX_LINE
-from moodmap_udfs.ingest.records import BadRecord, Record
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
-# No real text has a lone surrogate, so one marks the row whose bytes could not be decoded.
-codecs.register_error("moodmap", lambda error: ("\udcff", error.end))
-
-
-def encoding_of(chunk: bytes) -> str | None:
-    """Give None for ASCII, which says nothing of what may follow."""
-    if b"\0" not in chunk:
-        if chunk.isascii():
-            return None
-        # Among English, a few Chinese words would pass for Western ones.
-        chunk = b"".join(word + b" " for word in chunk.split() if not word.isascii())
-    found = chardet.detect(chunk, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    return found["encoding"] or "utf-8"
+# No real text has a lone surrogate, so one stands for each byte that could not be decoded.
+UNDECODED = re.compile("[\ud800-\udfff]")
+# Runs of such bytes, and the starts of UTF-8 characters, are no Western letters.
+_NOT_WESTERN = re.compile("[\udcc2\udcc3]|[\udcc4-\udcf4][\udc80-\udcbf]|[\udc00-\udcff]{3}")
+_WESTERN = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(256)}
+_MOST_BAD_LINES = 4  # for each that is good UTF-8, in a file that is mostly UTF-8
 
 
-def decoded(chunks: Iterable[bytes], encoding: str | None) -> Iterator[str]:
-    decoder = None
-    for chunk in chunks:
-        if decoder is not None:
-            yield decoder.decode(chunk)
-        elif encoding := encoding or encoding_of(chunk):
-            decoder = codecs.getincrementaldecoder(encoding)("moodmap")
-            yield decoder.decode(chunk)
-        else:
-            yield chunk.decode("ascii")
-    if decoder is not None:
-        yield decoder.decode(b"", final=True)  # a character that was cut short
+def encoding_of(sample: bytes) -> str:
+    """Take whole lines. Only those that are not UTF-8 say anything of another encoding."""
+    if sample.count(0) <= len(sample) // 8:  # more are UTF-16's, whose lines cannot be cut so
+        lines = [line for line in sample.splitlines(keepends=True) if not line.isascii()]
+        others = [line for line in lines if UNDECODED.search(line.decode(errors="moodmap"))]
+        if len(others) <= _MOST_BAD_LINES * (len(lines) - len(others)):
+            return "utf-8"
+        sample = b"".join(others)
+    return chardet.detect(sample, prefer_superset=True)["encoding"] or "utf-8"
+
+
+def decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+    return codecs.iterdecode(chunks, encoding, "moodmap")
+
+
+def mend_stray_bytes(text: str) -> str:
+    """Read lone bytes that are not UTF-8 as Windows-1252, where they almost always come from."""
+    return text if _NOT_WESTERN.search(text) else text.translate(_WESTERN)
 
 
 def lines_of(texts: Iterable[str], line_end: str) -> Iterator[str]:
-    """End each line in a line feed, and drop the byte-order marks of files joined into one."""
+    """End each line in a line feed, and drop the byte-order marks of files joined into one.
+
+    A line is cut soon after MAX_LINE, so that no line can fill the memory.
+    """
     waiting: list[str] = []
+    held = 0
     for text in texts:
         whole, end, rest = text.rpartition(line_end)
         if end:
             yield from _split("".join([*waiting, whole, end]), line_end)
-            waiting = []
-        waiting.append(rest)
+            waiting, held = [], 0
+        if held <= MAX_LINE:
+            waiting.append(rest)
+            held += len(rest)
     if last := "".join(waiting):
         yield from _split(last + line_end, line_end)
-
-
-def plain_posts(
-    chunks: Iterator[bytes], *, encoding: str | None, line_end: str
-) -> Iterator[Record]:
-    for line in lines_of(decoded(chunks, encoding), line_end):
-        if post := line.strip():
-            yield (post,) if len(post) <= MAX_LINE else BadRecord("too_long", post)
 
 
 def _split(text: str, line_end: str) -> Iterator[str]:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace(line_end, "\n")
     return io.StringIO(text.removeprefix("\ufeff").replace("\n\ufeff", "\n"), newline="\n")
+
+
+def _mark_bytes(error: Any) -> tuple[str, int]:
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("moodmap", _mark_bytes)

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from moodmap_udfs.ingest import MAX_LINE
-from moodmap_udfs.ingest.decoding import decoded
+from moodmap_udfs.ingest.decoding import decode
 from moodmap_udfs.ingest.records import BadRecord, Record
 
 # A Twitter archive assigns its array to a variable.
@@ -14,8 +15,38 @@ _LOOK_AHEAD = 100  # an error this near the end of the buffer may only be a cut
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def json_documents(chunks: Iterator[bytes], *, encoding: str | None) -> Iterator[Record]:
-    return documents_of(decoded(chunks, encoding))
+def json_documents(chunks: Iterator[bytes], *, encoding: str) -> Iterator[Record]:
+    return documents_of(decode(chunks, encoding))
+
+
+def json_table(chunks: Iterator[bytes], *, encoding: str) -> Iterator[Record]:
+    """Read a file that is one object, and yield each row that it holds as an object of its own."""
+    rows = rows_in(json.loads("".join(decode(chunks, encoding)).lstrip("\ufeff"), strict=False))
+    return ((json.dumps(row),) for row in rows)
+
+
+def rows_in(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Give the rows of a table as pandas writes one, or else those of the longest list."""
+    if rows := pandas_rows(document):
+        return rows
+    lists = (value for value in document.values() if isinstance(value, list))
+    return (row for row in max(lists, key=len, default=[]) if isinstance(row, dict))
+
+
+def pandas_rows(document: dict[str, Any]) -> Iterator[dict[str, Any]] | None:
+    """`to_json` writes a table by its columns unless told to go by `index`, or to `split` it."""
+    if {"columns", "data"} <= document.keys() <= {"columns", "index", "data"}:
+        return (dict(zip(document["columns"], row, strict=False)) for row in document["data"])
+    tables = list(document.values())
+    if not tables or not all(isinstance(each, dict) and each for each in tables):
+        return None
+    if all(map(str.isdecimal, document)):
+        return iter(tables)
+    if all(each.keys() == tables[0].keys() for each in tables) and all(
+        map(str.isdecimal, tables[0])
+    ):
+        return ({name: column[row] for name, column in document.items()} for row in tables[0])
+    return None
 
 
 def documents_of(texts: Iterable[str]) -> Iterator[Record]:

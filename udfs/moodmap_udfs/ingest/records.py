@@ -1,17 +1,23 @@
-"""What the parsers yield, and how Spark's pieces of files reach them."""
+"""What the parsers yield, and how files reach them."""
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from operator import itemgetter
-from typing import NamedTuple
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moodmap_udfs.ingest import MAX_TEXT_BYTES
+from moodmap_udfs.ingest import MAX_LINE, MAX_TEXT_BYTES
+from moodmap_udfs.ingest.containers import as_stream, chunks_of, spool, unpack
+from moodmap_udfs.ingest.decoding import UNDECODED, decode, lines_of, mend_stray_bytes
 
-_RECORDS_A_BATCH = 5_000
+STRAY_BYTES = "stray_bytes"
+_RECORDS_A_BATCH, _BYTES_A_BATCH = 5_000, 50_000_000
 
 
 class BadRecord(NamedTuple):
@@ -23,21 +29,86 @@ class BadRecord(NamedTuple):
 
 Record = Sequence[str] | BadRecord
 Parser = Callable[[Iterator[bytes]], Iterator[Record]]
+Members = Mapping[str, Sequence[str | None]]  # by path: what to read in a zip file, or else None
 
 
-def parse_files(
-    batches: Iterator[pa.RecordBatch], *, parse: Parser, separator: bytes, columns: int
-) -> Iterator[pa.RecordBatch]:
-    """Take `file` and `piece`, in order. Give the record's columns, a fault, its row, the file."""
-    for file, runs in itertools.groupby(_runs(batches), key=itemgetter(0)):
-        records = parse(_rejoined((pieces for _, pieces in runs), separator))
-        while some := list(itertools.islice(records, _RECORDS_A_BATCH)):
-            try:
-                arrays = _as_arrays(some, columns)
-            except UnicodeEncodeError:
-                arrays = _as_arrays(list(map(_if_decoded, some)), columns)
-            arrays.append(pa.repeat(file, len(some)))
-            yield pa.record_batch(arrays, names=list(map(str, range(len(arrays)))))
+@dataclass(frozen=True)
+class FileParser:
+    """Gives each record's cells, any reason to reject it, its row, its file, and any repair."""
+
+    parse: Parser
+    width: int
+    mends_bytes: bool = False
+
+    def read_from_disk(
+        self, tasks: Iterator[pa.RecordBatch], *, shares: Sequence[Members]
+    ) -> Iterator[pa.RecordBatch]:
+        """Take the `id` of each share of the files that is this task's."""
+        for share in (shares[number] for batch in tasks for number in batch["id"].to_pylist()):
+            for path, members in share.items():
+                with Path(path).open("rb") as stream:
+                    yield from self._read(f"file://{path}", stream, members)
+
+    def read_pieces(
+        self, batches: Iterator[pa.RecordBatch], *, separator: bytes, members: Members
+    ) -> Iterator[pa.RecordBatch]:
+        """Take each `file` as Spark cut it at `separator`, a `piece` a row."""
+        for file, runs in itertools.groupby(_runs(batches), key=itemgetter(0)):
+            stream = as_stream(_rejoin((pieces for _, pieces in runs), separator))
+            wanted = members.get(re.sub("^file:/+", "/", unquote(file)), [None])
+            with spool(stream) if any(wanted) else stream as whole:
+                yield from self._read(file, whole, wanted)
+
+    def _read(
+        self, file: str, stream: BinaryIO, members: Sequence[str | None]
+    ) -> Iterator[pa.RecordBatch]:
+        for member in members:
+            for records in self._parse_in_batches(chunks_of(unpack(stream, member))):
+                repairs = pa.nulls(len(records), pa.string())
+                try:
+                    arrays = _as_arrays(records, self.width)
+                except UnicodeEncodeError:
+                    mended, notes = zip(*map(self._mend, records), strict=True)
+                    arrays, repairs = _as_arrays(mended, self.width), pa.array(notes, pa.string())
+                source = pa.repeat(f"{file}/{member}" if member else file, len(records))
+                columns = [*arrays, source, repairs]
+                yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+
+    def _parse_in_batches(self, chunks: Iterator[bytes]) -> Iterator[list[Record]]:
+        """A batch ends early where rows are long, so that it has a bounded size."""
+        taken = 0
+
+        def count(chunk: bytes) -> bytes:
+            nonlocal taken
+            taken += len(chunk)
+            return chunk
+
+        batch: list[Record] = []
+        for record in self.parse(map(count, chunks)):
+            batch.append(record)
+            if len(batch) == _RECORDS_A_BATCH or taken > _BYTES_A_BATCH:
+                yield batch
+                batch, taken = [], 0
+        if batch:
+            yield batch
+
+    def _mend(self, record: Record) -> tuple[Record, str | None]:
+        if isinstance(record, BadRecord):
+            return record._replace(row=UNDECODED.sub("\ufffd", record.row)), None
+        if not any(map(UNDECODED.search, record)):
+            return record, None
+        mended = list(map(mend_stray_bytes, record)) if self.mends_bytes else record
+        if any(map(UNDECODED.search, mended)):
+            return BadRecord("wrong_encoding", UNDECODED.sub("\ufffd", " ".join(record))), None
+        return mended, STRAY_BYTES
+
+
+def line_records(chunks: Iterator[bytes], *, encoding: str, line_end: str) -> Iterator[Record]:
+    for line in lines_of(decode(chunks, encoding), line_end):
+        if len(line) > MAX_LINE:
+            yield BadRecord("too_long", line[:MAX_TEXT_BYTES])
+        elif filled := line.strip():
+            yield (filled,)
 
 
 def _runs(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[str, pa.Array]]:
@@ -48,13 +119,13 @@ def _runs(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[str, pa.Array]]:
             yield file, batch["piece"][start:end]
 
 
-def _rejoined(runs: Iterable[pa.Array], separator: bytes) -> Iterator[bytes]:
+def _rejoin(runs: Iterable[pa.Array], separator: bytes) -> Iterator[bytes]:
     for number, pieces in enumerate(runs):
         [joined] = pc.binary_join(pa.ListArray.from_arrays([0, len(pieces)], pieces), separator)
         yield (separator if number else b"") + joined.as_py()
 
 
-def _as_arrays(records: list[Record], columns: int) -> list[pa.Array]:
+def _as_arrays(records: Sequence[Record], columns: int) -> list[pa.Array]:
     nothing = (None,) * columns
     rows = [nothing if type(record) is BadRecord else record for record in records]
     faults = [record if type(record) is BadRecord else None for record in records]
@@ -64,9 +135,3 @@ def _as_arrays(records: list[Record], columns: int) -> list[pa.Array]:
         [fault and fault.row[:MAX_TEXT_BYTES] for fault in faults],
     ]
     return [pa.array(each, pa.string()) for each in values]
-
-
-def _if_decoded(record: Record) -> Record:
-    row = record.row if isinstance(record, BadRecord) else " ".join(record)
-    shown, undecoded = re.subn("[\ud800-\udfff]", "\ufffd", row)
-    return BadRecord("wrong_encoding", shown) if undecoded else record

@@ -1,13 +1,13 @@
 """What each language needs. A module is named by its code, and has a `LANGUAGE`."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from moodmap_udfs.plugins import kinds_in, module_of
 
 ANY_LANGUAGE = "any"
 # Twitter's codes for "undetermined", and for tweets of only links, tags, mentions or emoji.
-_UNDETERMINED = ["", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"]
+_UNDETERMINED = ["", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst", "mul"]
 # Of languages without a module, only the script is known.
 _LANGUAGES_BY_SCRIPT = {
     "Arabic": "ar fa ps sd ug ur",
@@ -62,6 +62,30 @@ def language_of(tag: str) -> Language:
     return replace(language, scripts=("Latin",)) if variant.lower() == "latn" else language
 
 
-def stated_language(code: str) -> str | None:
-    primary = code.strip().lower().replace("_", "-").partition("-")[0]
-    return None if primary in _UNDETERMINED else primary
+@lru_cache(10_000)
+def stated_language(written: str) -> str | None:
+    """Give the code of a language, from any code or name of it: `en-GB`, `eng` or `English`."""
+    code = written.strip().lower().replace("_", "-").partition("-")[0]
+    if code in _UNDETERMINED:
+        return None
+    if len(code) == 2 and code.isascii():
+        return code
+    import langcodes  # most inputs never need it
+
+    try:
+        is_code = len(code) == 3 and langcodes.tag_is_valid(code)
+        return (langcodes.get(code) if is_code else langcodes.find(written)).language
+    except LookupError:
+        return None
+
+
+def spellings_of(written: str) -> set[str]:
+    """Give, in lower case, the codes and names that stand for what was written."""
+    import langcodes
+
+    code = stated_language(written)
+    if "-" in written or code is None or not langcodes.tag_is_valid(code):
+        return {written.lower()}  # with a region, it means that region alone
+    language = langcodes.Language.make(code)
+    names = (language.display_name(), language.autonym())
+    return {name.lower() for name in (code, *names, *map(language.to_alpha3, "TB"))}

@@ -46,6 +46,7 @@ def train_tagger(
 def sample_texts(spark: SparkSession, source: str, reading: ReadOptions, seed: int) -> pl.Series:
     ingested = ingest(spark, source, reading)
     kept = ingested.tweets.count()
+    terminal.show_reading(ingested.read_as, ingested.repaired)
     terminal.show_rows(ingested.count_rows(kept).model_dump())
     draw = F.pmod(F.xxhash64("text", F.lit(seed)), F.lit(kept))
     texts = ingested.tweets.where((draw < MAX_TWEETS) & (F.length("text") <= _MAX_CHARACTERS))
