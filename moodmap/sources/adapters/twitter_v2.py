@@ -37,8 +37,8 @@ def _original_text(post: Post) -> Column:
 
 
 def _author(post: Post) -> Column:
-    names, ids = post("/includes.users[].username"), post("/includes.users[].id")
-    return _matching(names, ids, post("author_id"))
+    own_id, ids = post("author_id"), post("/includes.users[].id")
+    return _matching(post("/includes.users[].username"), ids, own_id)
 
 
 def _first_version(post: Post) -> Column:

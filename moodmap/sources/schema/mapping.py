@@ -123,7 +123,8 @@ def _show(parts: Parts, found: DiscoveredSchema) -> tuple[tuple[str, str], ...]:
 
     shown: dict[str, str] = {}
     # The first choices of a text are for rare posts, such as long ones.
-    for part, choice in [*(each for each in reversed(parts) if each[0] == "text"), *parts]:
+    texts = [(p, choice) for p, choice in parts if p == "text" and isinstance(choice, tuple)]
+    for part, choice in [*reversed(texts), *parts]:
         if part not in shown and (seen := names(part, choice)):
             shown[part] = " + ".join(seen)
     return tuple(shown.items())
