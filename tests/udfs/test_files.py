@@ -70,6 +70,13 @@ def test_a_broken_object_on_one_line_costs_no_other():
     assert [type(each) for each in PARSERS["json"](iter([content]))] == [tuple, BadRecord, tuple]
 
 
+def test_an_object_far_past_the_limit_is_one_bad_row(monkeypatch):
+    monkeypatch.setattr("moodmap_udfs.ingest.json_records.MAX_LINE", 1000)
+    content = b'[{"id": 1},\n{"id": "' + b"a" * 50_000 + b'"},\n{"id": 3}]'
+    records = PARSERS["json"](cut(content, 500))
+    assert [each[0] for each in records] == ['{"id": 1}', "too_long", '{"id": 3}']
+
+
 @pytest.mark.parametrize(
     ("kind", "unit"),
     [

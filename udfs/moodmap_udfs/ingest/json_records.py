@@ -53,6 +53,7 @@ def documents_of(texts: Iterable[str]) -> Iterator[Record]:
     """Yield each object as it is written. A broken one costs none of those after it."""
     remaining = iter(texts)
     buffer, place, is_over = "\n", 0, False
+    goes_on = False  # whether the buffer starts inside an object that was too long
     while True:
         start = _BETWEEN.match(buffer, place).end()  # type: ignore[union-attr]
         if is_over and start == len(buffer):
@@ -61,10 +62,12 @@ def documents_of(texts: Iterable[str]) -> Iterator[Record]:
         if ending := _ending(buffer, place, start, is_final):
             place, is_whole = ending
             written = buffer[start:place]
-            if len(written) > MAX_LINE:
-                yield BadRecord("too_long", written)
-            else:
-                yield (written,) if is_whole else BadRecord("malformed", written.strip())
+            if is_whole and len(written) <= MAX_LINE:
+                yield (written,)
+            elif not goes_on:
+                reason = "too_long" if len(written) > MAX_LINE else "malformed"
+                yield BadRecord(reason, written.strip())
+            goes_on = not is_whole and place == len(buffer)
             continue
         # Doubling keeps the time linear when one object spans many texts.
         parts, needed = [buffer[place:]], len(buffer) - place + 1
