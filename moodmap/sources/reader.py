@@ -89,10 +89,11 @@ def ingest(
         if _UNPACKING.search(str(error)):
             detect.check_whole(listing.files)  # Spark does not say which file it could not unpack
         raise
-    damage = {kind for fields in read.fields for kind in fields.damage}
-    unfiltered = duplicates.with_ids(repair_texts(parsed, damage), is_columnar=is_columnar)
+    is_damaged = any(fields.damage for fields in read.fields)
+    mended = repair_texts(parsed) if is_damaged else parsed
+    unfiltered = duplicates.with_ids(mended, is_columnar=is_columnar)
     rows = _filter(unfiltered, filters)
-    repaired = count_repairs(rows) if damage or REPAIRED in filled else {}
+    repaired = count_repairs(rows) if is_damaged or REPAIRED in filled else {}
     # A repair changes no id, so Parquet's ids can be surveyed without reading a text.
     is_by_ids = is_columnar and "id" in parsed.columns and not filters
     survey = duplicates.survey_ids(

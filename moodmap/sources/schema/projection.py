@@ -25,8 +25,8 @@ from pyspark.sql.types import (
 from moodmap.sources.schema.discovered import EACH, Field
 from moodmap.sources.schema.fields import Choice, Fields, Formula
 from moodmap.spark.columns import quoted, union_by_name
-from moodmap_udfs.ingest import MISSING
-from moodmap_udfs.ingest.repairs import DAMAGE, REPAIRED
+from moodmap_udfs.ingest import MAX_TEXT_BYTES, MISSING
+from moodmap_udfs.ingest.repairs import DAMAGE, REPAIRED, REPAIRS, Repair
 from moodmap_udfs.ingest.time_formats import FIRST_YEAR, LAST_YEAR
 
 REJECT_REASON = "__fault"  # why the row could not be parsed
@@ -39,6 +39,7 @@ _POST = "__post"
 _MISSING, _LONGEST_MISSING = ",".join([*MISSING, '"NaN"']), 14
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "-")
 _LEAST_NANOSECONDS = 10**17
+_LONGEST_REPAIRED = 4 * MAX_TEXT_BYTES  # a longer text is too long even once it is unescaped
 
 
 @dataclass(frozen=True)
@@ -112,13 +113,25 @@ def _select(posts: "_Posts") -> DataFrame:
         F.when(fault.isNotNull() | text.isNull(), F.decode(row.cast("binary"), "UTF-8")).alias(ROW),
         SOURCE,
         posts.first("identity").alias(IDENTITY),
-        F.lit(",".join(fields.damage)).alias(DAMAGE),
+        _damage_in(text, fields.damage).alias(DAMAGE),
         repaired.alias(REPAIRED),
     )
 
 
 def credits_another(text: Column) -> Column:
     return text.startswith("RT @").eqNullSafe(True)
+
+
+def _damage_in(text: Column, kinds: Sequence[str]) -> Column:
+    """Name the kinds of damage that the source has, where this text may have one."""
+
+    def is_suspect(repair: Repair) -> Column:
+        # Looking for a character is nearly free, and spares most texts the pattern.
+        marks = [*map(text.contains, repair.marks)] or [F.octet_length(text) > F.length(text)]
+        return reduce(operator.or_, marks) & text.rlike(repair.suspect)
+
+    tests = reduce(operator.or_, (is_suspect(REPAIRS[kind]) for kind in kinds), F.lit(False))
+    return F.when((F.octet_length(text) <= _LONGEST_REPAIRED) & tests, ",".join(kinds))
 
 
 def _if_plausible(time: Column) -> Column:

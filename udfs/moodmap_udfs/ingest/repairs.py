@@ -19,7 +19,11 @@ _BYTE_ESCAPES = r"(?:\\x[89a-fA-F][0-9a-fA-F]){2,}"
 _TAG = r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s[^<>]*)?/?>"
 _ENTITY = r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
 # A UTF-8 character's first byte and one more, as Western, Cyrillic and Mac encodings show them.
-_MOJIBAKE = "[\x80-\x9f]|Ã |[Â-ô√‚¬ƒ≈\uf8ff][^\x00-\x7f]|[РСвр][^\x00-\x7fА-я]"
+# It starts with one plain class, which lets a search hurry past ASCII.
+_MOJIBAKE = (
+    "[^\x00-\x7f](?:(?<=[\x80-\x9f])|(?<=Ã) "
+    "|(?<=[Â-ô√‚¬ƒ≈\uf8ff])[^\x00-\x7f]|(?<=[РСвр])[^\x00-\x7fА-я])"
+)
 _BLOCKS = "br, p, div, li, blockquote, pre, h1, h2, h3, h4, h5, h6"
 
 
@@ -30,6 +34,7 @@ class Repair:
     mend: Callable[[str], str]
     suspect: str  # matches every text that `mend` may change
     sign: str | None = None  # matches texts that show a source to have this damage, if not those
+    marks: str = ""  # a suspect has one of these characters or, if none is given, one not ASCII
     is_sure: bool = False  # whether one sign is enough, since no post is about such a thing
 
 
@@ -135,14 +140,20 @@ def _fix_mojibake(text: str) -> str:
 
 # In the order in which they are undone.
 REPAIRS = {
-    "bytes_literals": Repair(_decode_bytes_literal, "^b['\"]", r"""^b(['"]).*\1\s*$"""),
+    "bytes_literals": Repair(_decode_bytes_literal, "^b['\"]", r"""^b(['"]).*\1\s*$""", "'\""),
     "r_escapes": Repair(
-        _decode_r_escapes, f"{_R_LETTER}|{_R_BYTE}", f"{_R_LETTER}|{_R_BYTE}{_R_BYTE}", is_sure=True
+        _decode_r_escapes,
+        f"{_R_LETTER}|{_R_BYTE}",
+        f"{_R_LETTER}|{_R_BYTE}{_R_BYTE}",
+        marks="<",
+        is_sure=True,
     ),
-    "backslash_escapes": Repair(_decode_escapes, f"{_ESCAPE}|{_BYTE_ESCAPES}"),
+    "backslash_escapes": Repair(_decode_escapes, f"{_ESCAPE}|{_BYTE_ESCAPES}", marks="\\"),
     "line_breaks": Repair(
-        _restore_line_breaks, r"\\[nr]", r"""(?<![\s'"`:])\\n|\\n\\n|\\n[A-Z#@]"""
+        _restore_line_breaks, r"\\[nr]", r"""(?<![\s'"`:])\\n|\\n\\n|\\n[A-Z#@]""", marks="\\"
     ),
-    "markup": Repair(_strip_markup, f"{_TAG}|{_ENTITY}", r"(?i)<br\s?/?>|</[a-z][a-z0-9]*>"),
+    "markup": Repair(
+        _strip_markup, f"{_TAG}|{_ENTITY}", r"(?i)<br\s?/?>|</[a-z][a-z0-9]*>", marks="<&"
+    ),
     "mojibake": Repair(_fix_mojibake, _MOJIBAKE, is_sure=True),
 }
