@@ -131,7 +131,7 @@ def _json(records: Callable[[pl.DataFrame, Path], Iterator[str]], name: str, *fo
 
 _V2 = _like("api_v2_flat.jsonl", id="<id>", text="<text>", created_at="<time>")
 _SNSCRAPE = _like("snscrape.jsonl", id="<number>", content="<text>", date="<time>")
-_MASTODON = _like("mastodon.json", id="<id>", content="<text>", created_at="<time>")
+_MASTODON = _like("mastodon.json", id="<id>", uri="<id>", content="<text>", created_at="<time>")
 WRITERS: dict[str, Writer] = {
     "Parquet": _table(pl.DataFrame.write_parquet, "a.parquet"),
     "CSV": _table(pl.DataFrame.write_csv, "a.csv"),

@@ -38,6 +38,8 @@ _DEFAULTS = {
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     # Our tasks spend more time a byte than a scan does; smaller ones end closer together.
     "spark.sql.files.maxPartitionBytes": "64m",
+    # The JVM never compiles a longer method, so Spark had better split it.
+    "spark.sql.codegen.hugeMethodLimit": "8000",
     "spark.ui.showConsoleProgress": "false",
     "spark.buffer.size": str(2**20),  # of the pipe to Python
     **{f"spark.executorEnv.{name}": value for name, value in _WORKER_ENVIRONMENT.items()},

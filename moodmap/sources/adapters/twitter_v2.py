@@ -33,7 +33,8 @@ def _original_text(post: Post) -> Column:
         _matching(post(f"/includes.{noun}s[].{path}"), post(f"/includes.{noun}s[].id"), original)
         for noun, path in product(_NOUNS, _TEXTS)
     )
-    return F.coalesce(*(_of_original(post, path) for path in _TEXTS), *included)
+    inside = (_of_original(post, path) for path in _TEXTS)
+    return F.when(original.isNotNull(), F.coalesce(*inside, *included))
 
 
 def _author(post: Post) -> Column:

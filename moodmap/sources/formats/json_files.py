@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -37,18 +37,13 @@ from moodmap_udfs.ingest.json_records import (
     pandas_rows,
     rows_in,
 )
-from moodmap_udfs.ingest.records import BadRecord, line_records
+from moodmap_udfs.ingest.records import BadRecord
 
 _START = re.compile(
     r"""\s*+(?:window\.YTD\.|\[\s*+(?:[{"]|]\s*+\Z)|(?:.*+\n){0,3}?\s*+\{\s*+["'}])"""
 )
 
 
-_PARSERS: dict[str, Callable] = {
-    "packed lines": partial(line_records, line_end="\n"),
-    "objects": json_documents,
-    "table": json_table,
-}
 _SAMPLE_ROWS = 1000
 
 Framing = Literal["lines", "packed lines", "objects", "table"]
@@ -74,12 +69,16 @@ class JsonLayout:
 
     def read(self, spark: SparkSession, files: Sequence[File]) -> SourceRows:
         if self.framing == "lines":
-            documents = _lines(spark, files)
+            documents = _documents_in(read_pieces(spark, files, None))
+        elif self.framing == "packed lines":
+            documents = _documents_in(parse_files(spark, files, None, ["value"], separator="\n"))
         else:
-            parse = partial(_PARSERS[self.framing], encoding=self.encoding)
+            records = json_table if self.framing == "table" else json_documents
+            parse = partial(records, encoding=self.encoding)
             documents = parse_files(spark, files, parse, ["value"], separator="{")
-        records = self._parsed(documents)
-        return select_fields(records, self.fields, encoding=self.encoding, is_json=True)
+        return select_fields(
+            self._parsed(documents), self.fields, encoding=self.encoding, is_json=True
+        )
 
     def _parsed(self, documents: DataFrame) -> DataFrame:
         schema = StructType().add("record", string_schema(self.fields.read())).add(ROW, "string")
@@ -145,15 +144,14 @@ def _are_lines(text: str, written: list[str]) -> bool:
     return lines.issuperset(within) and (bool(within) or is_one_long_line)
 
 
-def _lines(spark: SparkSession, files: Sequence[File]) -> DataFrame:
+def _documents_in(lines: DataFrame) -> DataFrame:
     line = F.col("value")
     # Comparing the start is nearly free, and spares most lines the pattern.
     is_filled = line.startswith("{") | line.rlike(r"[^\s\ufeff]")
-    lines = read_pieces(spark, files, None).where(is_filled)
     is_long = F.octet_length(line) > MAX_LINE
     # Files joined into one keep their byte-order marks.
     bare = F.when(line.startswith("\ufeff"), line.substr(2, MAX_LINE)).otherwise(line)
-    return lines.select(
+    return lines.where(is_filled).select(
         F.when(~is_long, bare).alias("value"),
         F.when(is_long, "too_long").alias(REJECT_REASON),
         F.when(is_long, line).alias(ROW),

@@ -27,13 +27,13 @@ _PROBE_BYTES, _PROBES_AT_A_PLACE = 1 << 16, 1000  # Spark can hold a piece of tw
 def parse_files(
     spark: SparkSession,
     files: Sequence[File],
-    parse: Parser,
+    parse: Parser | None,
     names: Sequence[str],
     separator: str,
     *,
     mends_bytes: bool = False,
 ) -> DataFrame:
-    """Give the parser's columns, REJECT_REASON, ROW, SOURCE and REPAIRED.
+    """Give the parser's columns, REJECT_REASON, ROW, REPAIRED and SOURCE.
 
     Workers open a file on a disk themselves. Any other, Spark hands over in pieces that it cuts
     at `separator`. Either way, no file need fit in memory.
@@ -50,7 +50,7 @@ def parse_files(
     else:
         source = _read_unsplit(spark, files, separator, task_bytes)
         read = partial(parser.read_pieces, separator=separator.encode(), members=_members(files))
-    columns = [*names, REJECT_REASON, ROW, SOURCE, REPAIRED]
+    columns = [*names, REJECT_REASON, ROW, REPAIRED, SOURCE]
     schema = ", ".join(f"`{number}` string" for number in range(len(columns)))
     return source.mapInArrow(read, schema).toDF(*columns)
 

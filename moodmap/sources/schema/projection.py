@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import reduce
+from functools import cache, reduce
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -34,9 +34,7 @@ ROW = "__row"  # the row as written
 SOURCE = "__source"
 IDENTITY = "__identity"  # what a service gives every version and copy of one post
 
-_POST = "__post"
-# One literal, since each costs a call to the JVM. Spark quotes JSON's bare NaN.
-_MISSING, _LONGEST_MISSING = ",".join([*MISSING, '"NaN"']), 14
+_POST, _TEXT = "__post", "__text"
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "-")
 _LEAST_NANOSECONDS = 10**17
 _LONGEST_REPAIRED = 4 * MAX_TEXT_BYTES  # a longer text is too long even once it is unescaped
@@ -81,11 +79,13 @@ def select_fields(
 
 
 def unless_missing(value: Column) -> Column:
-    # Comparing the length is nearly free, and spares most texts the rest.
-    is_missing = (F.octet_length(value) < _LONGEST_MISSING) & F.array_contains(
-        F.split(F.lit(_MISSING), ","), F.trim(value)
-    )
-    return F.when(is_missing, None).otherwise(value)
+    return F.when(~F.array_contains(_missing_values(), F.trim(value)), value)
+
+
+@cache
+def _missing_values() -> Column:
+    """One literal, made once, since each costs calls to the JVM. Spark quotes JSON's bare NaN."""
+    return F.split(F.lit(",".join([*MISSING, '"NaN"'])), ",")
 
 
 def _select(posts: "_Posts") -> DataFrame:
@@ -94,13 +94,15 @@ def _select(posts: "_Posts") -> DataFrame:
         F.col(name) if name in posts.records.columns else nothing
         for name in (REJECT_REASON, ROW, REPAIRED)
     )
-    text, time = posts.first("text"), posts.typed_time()
+    # In a step of its own, the text is worked out once however often it is used.
+    frame = posts.frame.withColumn(_TEXT, posts.first("text"))
+    text, time = F.col(_TEXT), posts.typed_time()
     is_notice = text.isNull() & posts.any("is_notice")
     if ROW in posts.records.columns and posts.is_json:
         # Spark reads a byte that is not UTF-8 as U+FFFD, which a text may also rightly hold.
         is_misread = text.contains("\ufffd") & (F.encode(row, "UTF-8") != row.cast("binary"))
         fault = F.coalesce(fault, F.when(is_misread, "wrong_encoding"))
-    return posts.frame.select(
+    return frame.select(
         *([F.trim(posts.first("id")).alias("id")] if fields["id"] else []),
         text.alias("text"),
         (nothing.cast("timestamp") if time is None else _if_plausible(time)).alias("created_at"),
@@ -151,11 +153,10 @@ def type_at(schema: StructType, field: Field) -> DataType:
     return kind
 
 
-@dataclass
 class _Posts:
-    records: DataFrame
-    fields: Fields
-    is_json: bool
+    def __init__(self, records: DataFrame, fields: Fields, is_json: bool) -> None:
+        self.records, self.fields, self.is_json = records, fields, is_json
+        self._inputs: dict[tuple[Field | None, bool], Column] = {}
 
     @property
     def frame(self) -> DataFrame:
@@ -222,14 +223,16 @@ class _Posts:
         inputs = dict(choice.inputs)
 
         def post(path: str) -> Column:
-            value = self._raw(inputs[path]) if path in inputs else F.lit(None)
-            return (
-                value.cast("array<string>")
-                if EACH in path
-                else unless_missing(value.cast("string"))
-            )
+            key = (inputs.get(path), EACH in path)
+            if key not in self._inputs:  # each step of a column is a call to the JVM
+                self._inputs[key] = self._input(*key)
+            return self._inputs[key]
 
         return choice.compute(post)
+
+    def _input(self, field: Field | None, is_list: bool) -> Column:
+        value = self._raw(field) if field else F.lit(None)
+        return value.cast("array<string>") if is_list else unless_missing(value.cast("string"))
 
     def _local(self, field: Field) -> Field:
         page = self.fields.page

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, AnyStr
 
 import chardet
 
@@ -39,22 +39,26 @@ def mend_stray_bytes(text: str) -> str:
 
 
 def lines_of(texts: Iterable[str], line_end: str) -> Iterator[str]:
-    """End each line in a line feed, and drop the byte-order marks of files joined into one.
+    """End each line in a line feed, and drop the byte-order marks of files joined into one."""
+    for block in whole_lines(texts, line_end):
+        yield from _split(block, line_end)
 
-    A line is cut soon after MAX_LINE, so that no line can fill the memory.
-    """
-    waiting: list[str] = []
+
+def whole_lines(parts: Iterable[AnyStr], line_end: AnyStr) -> Iterator[AnyStr]:
+    """Give blocks of whole lines. A line is cut soon after MAX_LINE, lest it fill the memory."""
+    waiting: list[AnyStr] = []
     held = 0
-    for text in texts:
-        whole, end, rest = text.rpartition(line_end)
+    for part in parts:
+        whole, end, rest = part.rpartition(line_end)
         if end:
-            yield from _split("".join([*waiting, whole, end]), line_end)
+            waiting += (whole, end)
+            yield line_end[:0].join(waiting)
             waiting, held = [], 0
         if held <= MAX_LINE:
             waiting.append(rest)
             held += len(rest)
-    if last := "".join(waiting):
-        yield from _split(last + line_end, line_end)
+    if last := line_end[:0].join(waiting):
+        yield last + line_end
 
 
 def _split(text: str, line_end: str) -> Iterator[str]:

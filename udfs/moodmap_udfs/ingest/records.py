@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from moodmap_udfs.ingest import MAX_LINE, MAX_TEXT_BYTES
 from moodmap_udfs.ingest.containers import as_stream, chunks_of, spool, unpack
-from moodmap_udfs.ingest.decoding import UNDECODED, decode, lines_of, mend_stray_bytes
+from moodmap_udfs.ingest.decoding import UNDECODED, decode, lines_of, mend_stray_bytes, whole_lines
 
 STRAY_BYTES = "stray_bytes"
 _RECORDS_A_BATCH, _BYTES_A_BATCH = 5_000, 50_000_000
@@ -34,9 +34,9 @@ Members = Mapping[str, Sequence[str | None]]  # by path: what to read in a zip f
 
 @dataclass(frozen=True)
 class FileParser:
-    """Gives each record's cells, any reason to reject it, its row, its file, and any repair."""
+    """Gives each record's cells, any reason to reject it, its row, any repair, and its file."""
 
-    parse: Parser
+    parse: Parser | None  # None for lines as they are, which Spark decodes
     width: int
     mends_bytes: bool = False
 
@@ -63,34 +63,19 @@ class FileParser:
         self, file: str, stream: BinaryIO, members: Sequence[str | None]
     ) -> Iterator[pa.RecordBatch]:
         for member in members:
-            for records in self._parse_in_batches(chunks_of(unpack(stream, member))):
-                repairs = pa.nulls(len(records), pa.string())
-                try:
-                    arrays = _as_arrays(records, self.width)
-                except UnicodeEncodeError:
-                    mended, notes = zip(*map(self._mend, records), strict=True)
-                    arrays, repairs = _as_arrays(mended, self.width), pa.array(notes, pa.string())
-                source = pa.repeat(f"{file}/{member}" if member else file, len(records))
-                columns = [*arrays, source, repairs]
+            chunks = chunks_of(unpack(stream, member))
+            for arrays in self._parse(self.parse, chunks) if self.parse else _cut_lines(chunks):
+                source = pa.repeat(f"{file}/{member}" if member else file, len(arrays[0]))
+                columns = [*arrays, source]
                 yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
 
-    def _parse_in_batches(self, chunks: Iterator[bytes]) -> Iterator[list[Record]]:
-        """A batch ends early where rows are long, so that it has a bounded size."""
-        taken = 0
-
-        def count(chunk: bytes) -> bytes:
-            nonlocal taken
-            taken += len(chunk)
-            return chunk
-
-        batch: list[Record] = []
-        for record in self.parse(map(count, chunks)):
-            batch.append(record)
-            if len(batch) == _RECORDS_A_BATCH or taken > _BYTES_A_BATCH:
-                yield batch
-                batch, taken = [], 0
-        if batch:
-            yield batch
+    def _parse(self, parse: Parser, chunks: Iterator[bytes]) -> Iterator[list[pa.Array]]:
+        for records in _in_batches(parse, chunks):
+            try:
+                yield [*_as_arrays(records, self.width), pa.nulls(len(records), pa.string())]
+            except UnicodeEncodeError:
+                mended, notes = zip(*map(self._mend, records), strict=True)
+                yield [*_as_arrays(mended, self.width), pa.array(notes, pa.string())]
 
     def _mend(self, record: Record) -> tuple[Record, str | None]:
         if isinstance(record, BadRecord):
@@ -109,6 +94,31 @@ def line_records(chunks: Iterator[bytes], *, encoding: str, line_end: str) -> It
             yield BadRecord("too_long", line[:MAX_TEXT_BYTES])
         elif filled := line.strip():
             yield (filled,)
+
+
+def _in_batches(parse: Parser, chunks: Iterator[bytes]) -> Iterator[list[Record]]:
+    """A batch ends early where rows are long, so that it has a bounded size."""
+    taken = 0
+
+    def count(chunk: bytes) -> bytes:
+        nonlocal taken
+        taken += len(chunk)
+        return chunk
+
+    batch: list[Record] = []
+    for record in parse(map(count, chunks)):
+        batch.append(record)
+        if len(batch) == _RECORDS_A_BATCH or taken > _BYTES_A_BATCH:
+            yield batch
+            batch, taken = [], 0
+    if batch:
+        yield batch
+
+
+def _cut_lines(chunks: Iterator[bytes]) -> Iterator[list[pa.Array]]:
+    for block in whole_lines(chunks, b"\n"):
+        lines = pa.array(block.splitlines(), pa.binary()).view(pa.string())
+        yield [lines, *[pa.nulls(len(lines), pa.string())] * 3]
 
 
 def _runs(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[str, pa.Array]]:
