@@ -116,7 +116,7 @@ def _aliases_in_file(path: str) -> Iterator[_Alias]:
             )
         ]
         for spelling in filter(None, [name, *others]):
-            yield _Alias(spelling, name, our_tag(kind)[2:] or None if kind else None)
+            yield _Alias(spelling, name, our_tag(plain_name(kind))[2:] or None if kind else None)
 
 
 def _split(cell: str, *, is_list: bool) -> list[str]:

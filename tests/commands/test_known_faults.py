@@ -34,6 +34,13 @@ def test_hard_texts_keep_their_meaning(moodmap, tmp_path):
     assert dict(counts.group_by("name").agg(pl.sum("tweets")).rows()) == {"Canada": 3, "Lisbon": 1}
 
 
+def test_a_long_tweet_that_repeats_a_name_counts_once(moodmap, tmp_path):
+    (tmp_path / "in.csv").write_text("text\n" + "I hate Boston. " * 12_000 + "\nI hate Boston\n")
+    moodmap("run", tmp_path / "in.csv", "--out", tmp_path / "out")
+    counts = pl.read_parquet(tmp_path / "out/entity_counts")
+    assert counts.filter(key="boston")["tweets"].sum() == 2
+
+
 def test_one_gzip_file_uses_both_cores_and_counts_like_one(spark, tmp_path):
     places = ["Lisbon", "Canada", "New York"]
     records = ({"id": n, "text": f"day {n} in {places[n % 3]} #happy"} for n in range(200_000))

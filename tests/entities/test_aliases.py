@@ -48,6 +48,11 @@ def test_a_name_that_the_tagger_misses_is_found(tag, write):
     ]
 
 
+@pytest.mark.parametrize("kind", ["Location", "LOC.", "ＬＯＣ"])
+def test_a_type_however_it_is_typed(tag, write, kind):
+    assert tag("go zorp", aliases=write(f"name,type\nZorp,{kind}"))[0][0][1] == "LOC"
+
+
 def test_a_name_without_a_type_gets_a_likely_one(tag, write):
     assert tag("go bigapple", aliases=write("New York,big apple"))[0][0][1:] == ("LOC", "newyork")
 

@@ -21,7 +21,7 @@ KEY, SECRET = "tester", "secret-of-the-test"
 S3_JARS = "org.apache.hadoop:hadoop-aws:3.3.4"
 PROBE = """
 import json, os, subprocess
-from moodmap.session import start_session
+from moodmap.spark.session import start_session
 
 def look(_):
     import moodmap_udfs, polars

@@ -32,6 +32,13 @@ def test_pandas_not_a_number_is_missing_in_json(read):
     assert (row.author, row.lang, counts["dropped"]) == (None, None, {"empty": 1})
 
 
+def test_spaces_and_a_decimal_point_make_no_other_id_or_author(read):
+    [row], _ = read(
+        "id,text,author,lang\n12.0,hi,kim ,en \n", "id,text,author,lang\n12,hi,kim,en\n"
+    )
+    assert (row.id, row.author, row.lang) == ("12", "kim", "en")
+
+
 def test_words_that_look_like_missing_values_stay(read):
     rows, _ = read("id,text,author\n1,Nan,Na\n2,none,nil\n")
     assert [(row.text, row.author) for row in rows] == [("Nan", "Na"), ("none", "nil")]

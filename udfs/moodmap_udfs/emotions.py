@@ -1,5 +1,6 @@
 """The labels that moodmap knows, and the polarity of each: positive, negative or neutral."""
 
+import unicodedata
 from collections.abc import Sequence
 
 NEUTRAL = "Neutral"
@@ -41,7 +42,7 @@ def valence_of(quadrant: str | None) -> int:
 
 def polarity_of(label: str) -> int | None:
     """Give 1, 0 or -1 for a label that is a side, however it is spelt."""
-    return _POLARITIES.get(label.strip().lower())
+    return _POLARITIES.get(unicodedata.normalize("NFKC", label).strip().rstrip(".").lower())
 
 
 def polarities_of(labels: Sequence[str]) -> list[int] | None:

@@ -103,11 +103,11 @@ def _select(posts: "_Posts") -> DataFrame:
         is_misread = text.contains("\ufffd") & (F.encode(row, "UTF-8") != row.cast("binary"))
         fault = F.coalesce(fault, F.when(is_misread, "wrong_encoding"))
     return frame.select(
-        *([F.trim(posts.first("id")).alias("id")] if fields["id"] else []),
+        *([_as_id(posts.first("id")).alias("id")] if fields["id"] else []),
         text.alias("text"),
         (nothing.cast("timestamp") if time is None else _if_plausible(time)).alias("created_at"),
-        posts.first("lang").alias("lang"),
-        posts.first("author").alias("author"),
+        F.trim(posts.first("lang")).alias("lang"),
+        F.trim(posts.first("author")).alias("author"),
         (credits_another(text) | posts.any("is_retweet")).alias("is_retweet"),
         *(posts.kept(field).alias(name) for name, field in fields.kept),
         *([posts.first("time").alias("written_time")] if fields["time"] and time is None else []),
@@ -122,6 +122,12 @@ def _select(posts: "_Posts") -> DataFrame:
 
 def credits_another(text: Column) -> Column:
     return text.startswith("RT @").eqNullSafe(True)
+
+
+def _as_id(written: Column) -> Column:
+    """pandas writes 12 as 12.0 in a column that has a gap."""
+    whole = F.regexp_replace(written, r"^\s*(\d+)\.0$", "$1")
+    return F.when(written.endswith(".0"), whole).otherwise(F.trim(written))
 
 
 def _damage_in(text: Column, kinds: Sequence[str]) -> Column:

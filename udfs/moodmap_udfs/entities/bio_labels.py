@@ -9,7 +9,7 @@ OUTSIDE, BEGINS, GOES_ON = 0, slice(1, 1 + len(TYPES)), slice(1 + len(TYPES), No
 _NAMES = {
     "PER": "per pers person musicartist",
     "ORG": "org organization organisation corporation company group sportsteam",
-    "LOC": "loc location geo-loc gpe fac facility",
+    "LOC": "loc location geo-loc geoloc gpe fac facility",
     None: "o date time cardinal ordinal money percent quantity",
 }
 _TYPE_OF_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
