@@ -133,6 +133,21 @@ def test_what_only_sounds_like_a_part_is_shown_as_not_found(read):
     assert read.ingested.read_as.columns == nothing | {"text": "content"}
 
 
+def test_a_user_that_pandas_wrote_whole_gives_its_name(read):
+    users = [{"id": 7, "screen_name": "kim", "followers_count": count} for count in (3, 4)]
+    assert [row.author for row in read(TWO.assign(user=users).to_csv())[0]] == ["kim", "kim"]
+
+
+def test_a_weibo_post_that_is_no_original_is_a_repost(read):
+    rows, _ = read("id,正文,是否原创\n1\t,下雨了,True\n2\t,太好了,False\n")
+    assert [(row.id, row.is_retweet) for row in rows] == [("1", False), ("2", True)]
+
+
+def test_a_table_of_reddit_submissions_keeps_their_titles(read):
+    rows, _ = read("id,title,num_comments,body\na,Late again,3,\nb,Lovely view,5,From the hill\n")
+    assert [row.text for row in rows] == ["Late again", "Lovely view\nFrom the hill"]
+
+
 def test_tags_and_weibo_crawlers_name_authors_and_reposts(read):
     tags = "id_str,from_user,text,tweet_type\n1,kim,hi,retweet\n2,lee,hi,reply\n"
     weibo = "id,用户昵称,微博正文,retweet_id\n3,小林,下雨了,\n4,小王,太好了,3\n"

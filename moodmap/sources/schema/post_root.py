@@ -1,6 +1,6 @@
 """One place in a record where a post may be, and the fields there that hold its parts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -118,7 +118,11 @@ class PostRoot:
             seen = list(dict.fromkeys(self._seen(names)))
             known = inputs_of(choice for name, choice in of_adapters if name == part)
             is_found = any(map(self.found.has, known))
-            choices = self._best_times(seen) if part == "time" and not is_found else seen
+            choices: Sequence[Choice] = seen
+            if part == "time" and not is_found:
+                choices = self._best_times(seen)
+            elif part == "author":
+                choices = [self._name_in(field) for field in seen]
             # A field can first come after the sample.
             later = names if not (choices or is_found) else [n for n in names if n in _ALWAYS]
             possible = (
@@ -148,6 +152,11 @@ class PostRoot:
         usable = [c for c in choices if choices[c] or not self.found.examples(inputs_of([c])[0])]
         return sorted(usable, key=lambda choice: -choices[choice]) or list(seen)
 
+    def _name_in(self, author: Field) -> Choice:
+        """pandas writes a whole user into one cell, with counts that change from post to post."""
+        is_whole_user = any(each.startswith("{'") for each in self.found.examples(author))
+        return Formula(_user_name, (("user", author),)) if is_whole_user else author
+
     def _only(self, fields: list[Field], part: str) -> Field:
         if len(fields) > 1 and not getattr(self.options, f"{part}_column"):
             listed = ", ".join(repr(field[-1]) for field in fields)
@@ -168,6 +177,11 @@ def _date_and_time(row: Post) -> Column:
     day = F.regexp_replace(F.trim(row("date")), " 00:00:00$", "")
     are_apart = ~day.contains(":") & row("time").rlike(r"^\D*\d\d?:\d\d")
     return F.when(are_apart, F.concat_ws(" ", day, F.trim(row("time"))))
+
+
+def _user_name(row: Post) -> Column:
+    name = F.regexp_extract(row("user"), r"'(?:screen_name|username|acct|handle)': '([^']+)'", 1)
+    return F.nullif(name, F.lit(""))
 
 
 def _is_of_retweet_type(row: Post) -> Column:

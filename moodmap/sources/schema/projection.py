@@ -125,9 +125,9 @@ def credits_another(text: Column) -> Column:
 
 
 def _as_id(written: Column) -> Column:
-    """pandas writes 12 as 12.0 in a column that has a gap."""
+    """pandas writes 12 as 12.0 in a column that has a gap. Crawlers add a tab, for Excel."""
     whole = F.regexp_replace(written, r"^\s*(\d+)\.0$", "$1")
-    return F.when(written.endswith(".0"), whole).otherwise(F.trim(written))
+    return F.when(written.endswith(".0"), whole).otherwise(F.btrim(written, F.lit(" \t")))
 
 
 def _damage_in(text: Column, kinds: Sequence[str]) -> Column:
