@@ -243,7 +243,7 @@ def check_example(words, printed, posts):
         if "emoji" in words or "stances.csv" in words:
             assert metrics["accuracy"] < 0.6
         else:
-            assert metrics["accuracy"] > 0.9
+            assert metrics["accuracy"] > 0.9, words
     elif command == "compare":
         assert pl.read_csv(out / "comparison.csv")["macro_f1"].max() > 0.9
     elif command == "promote":

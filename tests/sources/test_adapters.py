@@ -95,19 +95,29 @@ def lines(records):
     return "".join(f"{json.dumps(record)}\n" for record in records)
 
 
+@pytest.fixture
+def read_records(read_source, request, tmp_path):
+    def run(records, container):
+        source = tmp_path / "tweets"
+        if container == "mongodb":
+            address, twitter = request.getfixturevalue("database")
+            twitter.tweets.insert_many(map(dict, records))
+            source = f"{address}.tweets"
+        elif container == "parquet":
+            pq.write_table(pa.Table.from_struct_array(pa.array(records)), source)
+        else:
+            source.write_text(
+                lines(records) if container == "lines" else json.dumps(records, indent=2)
+            )
+        return read_source(source)
+
+    return run
+
+
 @pytest.mark.parametrize("container", ["lines", "array", "parquet", "mongodb"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_every_shape_in_every_container(read_source, request, tmp_path, shape, container):
-    records, source = SHAPES[shape], tmp_path / "tweets"
-    if container == "mongodb":
-        address, twitter = request.getfixturevalue("database")
-        twitter.tweets.insert_many(map(dict, records))
-        source = f"{address}.tweets"
-    elif container == "parquet":
-        pq.write_table(pa.Table.from_struct_array(pa.array(records)), source)
-    else:
-        source.write_text(lines(records) if container == "lines" else json.dumps(records, indent=2))
-    rows, counts = read_source(source)
+def test_every_shape_in_every_container(read_records, shape, container):
+    rows, counts = read_records(SHAPES[shape], container)
     assert list(map(tuple, rows)) == EXPECTED
     assert counts == {"read": 2, "kept": 2, "dropped": {}}
 
@@ -152,7 +162,8 @@ def test_an_archive_folder_gives_its_tweets_alone(read_source, tmp_path):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_jetstream_has_posts_among_its_events(read, version):
+@pytest.mark.parametrize("container", ["lines", "mongodb"])
+def test_jetstream_has_posts_among_its_events(read_records, version, container):
     def event(collection, record, operation="create"):
         commit = {"operation": operation, "collection": collection, "rkey": "k", "record": record}
         if version == 2:
@@ -170,7 +181,7 @@ def test_jetstream_has_posts_among_its_events(read, version):
         if version == 1
         else event(None, None),
     ]
-    [row], counts = read(lines(events))
+    [row], counts = read_records(events, container)
     uri = "at://did:plc:a/app.bsky.feed.post/k"
     assert tuple(row) == (uri, FULL, WHEN, "en", "did:plc:a", False)
     assert counts["dropped"] == {"empty": 1, "not_a_post": 3}
@@ -188,19 +199,21 @@ def test_zeeschuimer_has_posts_of_other_sites(read):
     ]
 
 
-def test_a_mastodon_outbox_has_notes_and_boosts(read):
+@pytest.mark.parametrize("container", ["lines", "mongodb"])
+def test_a_mastodon_outbox_has_notes_and_boosts(read_records, container):
     actor, about = "https://example.social/users/ana", {"published": ISO}
     note = {"id": f"{actor}/statuses/1", "content": HTML, "contentMap": {"en": HTML}}
     items = [
         about | {"type": "Announce", "actor": actor, "object": "https://example.org/notes/9"},
         about | {"type": "Create", "actor": actor, "object": note},
     ]
-    [row], counts = read(json.dumps({"type": "OrderedCollection", "orderedItems": items}))
+    [row], counts = read_records([{"type": "OrderedCollection", "orderedItems": items}], container)
     assert tuple(row) == (note["id"], FULL, WHEN, "en", actor, False)
     assert counts["dropped"] == {"not_a_post": 1}
 
 
-def test_a_repost_in_a_bluesky_feed_is_a_retweet_by_whoever_reposted(read):
+@pytest.mark.parametrize("container", ["lines", "parquet", "mongodb"])
+def test_a_repost_in_a_bluesky_feed_is_a_retweet_by_whoever_reposted(read_records, container):
     post = {
         "uri": "at://a/1",
         "author": {"handle": "ana"},
@@ -209,7 +222,7 @@ def test_a_repost_in_a_bluesky_feed_is_a_retweet_by_whoever_reposted(read):
     reason = {"$type": "app.bsky.feed.defs#reasonRepost", "by": {"handle": "bo"}, "indexedAt": ISO}
     pinned = {"$type": "app.bsky.feed.defs#reasonPin"}
     feed = [{"post": post, "reason": pinned}, {"post": post, "reason": reason}]
-    rows, _ = read(lines([{"feed": feed}]))
+    rows, _ = read_records([{"feed": feed}], container)
     assert [(row.text, *row[-2:]) for row in rows] == [("hi", "ana", False), ("hi", "bo", True)]
 
 
@@ -245,7 +258,8 @@ def test_reddit_has_submissions_and_comments(read):
 
 
 @pytest.mark.parametrize("is_page", [True, False])
-def test_youtube_has_comments_and_their_replies(read, is_page):
+@pytest.mark.parametrize("container", ["lines", "parquet", "mongodb"])
+def test_youtube_has_comments_and_their_replies(read_records, is_page, container):
     def comment(id, shown):
         snippet = {"textDisplay": shown, "publishedAt": ISO, "authorDisplayName": "@ana"}
         return {"kind": "youtube#comment", "id": id, "snippet": snippet}
@@ -258,7 +272,7 @@ def test_youtube_has_comments_and_their_replies(read, is_page):
             "replies": {"comments": [comment("b.1", "it isn&#39;t")]},
         },
     ]
-    rows, _ = read(lines([{"items": threads}] if is_page else threads))
+    rows, _ = read_records([{"items": threads}] if is_page else threads, container)
     assert [(*row[:3], row.author) for row in rows] == [
         (id, text, WHEN, "@ana")
         for id, text in [("a", "so good"), ("b", "it's\nfine"), ("b.1", "it isn't")]

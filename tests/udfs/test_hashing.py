@@ -14,7 +14,7 @@ def test_a_wording_heeds_the_order_of_words_but_not_a_retweet():
         "RT @a: india beat Pakistan! http://a.b/c",
         "Pakistan beat India",
     ]
-    first, copy, other = add_wordings(pa.record_batch({"text": texts}))["wording"].to_pylist()
+    first, copy, other = add_wordings(pa.record_batch({"text": texts}))["wording"]
     assert first == copy != other
 
 

@@ -10,7 +10,8 @@ from moodmap_udfs.plugins import kinds_in, module_of
 
 # Gives the field at a path, as a string or, through `[]`, a list of them. A path starts at the
 # post; with `../` at the object that holds the post; or with `/` at the record. One that ends in
-# `{}` gives an object as JSON. A field that is not there is null.
+# `{}` gives an object as JSON. A field that is not there is null. MongoDB cannot be asked for one
+# whose name starts with `$`.
 Post = Callable[[str], Column]
 Candidate = str | Callable[[Post], Column]
 

@@ -32,6 +32,6 @@ ADAPTER = Adapter(
     time=["commit.record.createdAt", "record.createdAt", "time_us", "time"],
     lang=[lambda event: F.get(_of_commit(event, "record.langs[]"), 0)],
     author=["did"],
-    is_notice=["time_us", "/$type"],
+    is_notice=["time_us", "seq"],
     places=["payload"],
 )
