@@ -281,7 +281,8 @@ def run_examples(moodmap, documented, posts, reviews, database, tmp_path, monkey
     side = pl.col("feeling").str.starts_with("Happy")
     tweets = posts.head(160).select(
         "feeling",
-        text=pl.col("text").str.replace(" at ", " in Denver with Modi at "),
+        # The names come late, since tweets that start alike are held out together.
+        text=pl.col("text").str.replace(" with ", " in Denver with Modi and "),
         created_at=pl.lit("2024-03-05T10:00:00Z"),
         label=pl.when(side).then(pl.lit("positive")).otherwise(pl.lit("negative")),
         candidate=pl.lit("Modi"),
