@@ -247,7 +247,7 @@ def check_example(words, printed, posts):
     elif command == "compare":
         assert pl.read_csv(out / "comparison.csv")["macro_f1"].max() > 0.9
     elif command == "promote":
-        assert printed.startswith("Promoted") == (out / "model.json").exists()
+        assert ("\nPromoted" in printed) == (out / "model.json").exists()
         assert re.search(r"macro-F1 [\d.]+ against", printed)
     else:
         out /= f"date={options['--date']}" if "--date" in options else ""
@@ -293,12 +293,12 @@ def run_examples(moodmap, documented, posts, reviews, database, tmp_path, monkey
         tweets.write_parquet(f"{name}.parquet")
     tweets.rename({"label": "airline_sentiment"}).write_csv("airline.csv")
     tweets.with_columns(**{"class": pl.int_range(pl.len()) % 3 - 1}).write_csv("stances.csv")
-    tweets.head(2).write_csv("few.csv")
     Path("posts").mkdir()
     tweets.write_parquet("posts/a.parquet")
     reviews.filter(pl.col("label") != "neutral").write_csv("weibo.csv")
     Path("hu-liu").mkdir()
     small = {
+        "few.csv": "text\nI am happy with this hotel.\nWe had dinner with our friends.\n",
         "more.csv": "text\n今天天气很好\n",
         "zh.csv": "word,kind\n干净,positive\n脏,negative\n",
         "hu-liu/positive-words.txt": "won\n",
