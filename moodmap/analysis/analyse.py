@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from moodmap.analysis import keywords_and_examples
-from moodmap.analysis.corpus import Corpus
+from moodmap.analysis.corpus import AUTHOR, Corpus
 from moodmap.analysis.counts import (
-    by_distinctiveness,
     counts_of,
     group_counts,
     rows_of,
@@ -21,10 +21,14 @@ from moodmap.analysis.periods import Periods
 from moodmap.analysis.timelines import Timeline
 from moodmap.analysis.top_by_segment import commonest_entities
 from moodmap.options import ReportOptions
-from moodmap.spark.columns import is_among, with_text_in
-from moodmap.spark.internals import collect_polars, persist
+from moodmap.spark.columns import with_text_in
+from moodmap.spark.internals import persist
+from moodmap.spark.scan import Scan
+from moodmap.spark.table import ScannedTable
 from moodmap.time_options import zone_of
 from moodmap_udfs.analysis.measures import Baseline
+from moodmap_udfs.analysis.segments import by_group
+from moodmap_udfs.analysis.summaries import by_distinctiveness
 
 TOP_ENTITIES = 100  # of each emotion, by count and by distinctiveness
 MOST_GROUPS = 30
@@ -35,7 +39,7 @@ _ENTITIES_A_GROUP = 5
 LARGE_TABLES = ("entity_counts", "groups")
 SMALL_TABLES = ("timeline", "entity_timeline", "spikes", "words", "examples", "group_entities")
 
-Keep = Callable[[DataFrame, str], DataFrame]
+Keep = Callable[[Scan, str], ScannedTable]
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,9 @@ def analyse(
     """Analyse annotated tweets as `moodmap report` does, and return its tables."""
     options = ReportOptions(group_by=group_by)
     corpus = Corpus.of(with_text_in(tweets, text_column) if text_column else tweets, None, group_by)
-    return analysis_of(corpus, options, timezone, lambda table, _: persist(table))
+    return analysis_of(
+        corpus, options, timezone, lambda rows, _: ScannedTable(persist(rows.result()))
+    )
 
 
 def analysis_of(corpus: Corpus, options: ReportOptions, timezone: str, keep: Keep) -> Analysis:
@@ -90,30 +96,41 @@ def analysis_of(corpus: Corpus, options: ReportOptions, timezone: str, keep: Kee
         timeline, in_spikes = timing.result()
         groups, in_groups = grouping.result() if grouping else (None, None)
 
-        leading = _leading(top, _PROFILED // max(len(corpus.baseline.emotions), 1))
-        leading += [] if in_groups is None else in_groups["key"].to_list()
-        candidates = [] if in_spikes is None else in_spikes["key"].drop_nulls().to_list()
-        entities = rows_of(counts, [*leading, *candidates])
-        spikes = timeline.spike_table(in_spikes, entities) if timeline else None
-        if spikes is not None:
-            leading += [each["key"] for behind in spikes["entities"].to_list() for each in behind]
-        entities = entities.filter(pl.col("key").is_in(leading))
+    leading = _leading(top, _PROFILED // max(len(corpus.baseline.emotions), 1))
+    leading += [] if in_groups is None else in_groups["key"].to_list()
+    candidates = [] if in_spikes is None else in_spikes["key"].drop_nulls().to_list()
+    entities = rows_of(counts, "key", [*leading, *candidates])
+    spikes = timeline.spike_table(in_spikes, entities) if timeline else None
+    if spikes is not None:
+        leading += [each["key"] for behind in spikes["entities"].to_list() for each in behind]
+    entities = entities.filter(pl.col("key").is_in(leading))
+    texts, entity_timeline = _follow(corpus, timeline, entities)
+    return Analysis(
+        corpus,
+        timeline.periods if timeline else None,
+        top,
+        entities,
+        keywords_and_examples.telling_words(texts),
+        None if options.no_examples else keywords_and_examples.examples(texts),
+        timeline.table() if timeline else None,
+        entity_timeline,
+        spikes,
+        groups,
+        in_groups,
+    )
 
-        following = pool.submit(timeline.of_entities, leading) if timeline else None
-        texts = keywords_and_examples.sample_texts(corpus, entities)
-        return Analysis(
-            corpus,
-            timeline.periods if timeline else None,
-            top,
-            entities,
-            keywords_and_examples.telling_words(texts),
-            None if options.no_examples else keywords_and_examples.examples(texts),
-            timeline.table() if timeline else None,
-            following.result() if following else None,
-            spikes,
-            groups,
-            in_groups,
-        )
+
+def _follow(
+    corpus: Corpus, timeline: Timeline | None, entities: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """Sample the texts of some entities, and count them by period, in one pass."""
+    keys = entities["key"].unique(maintain_order=True).to_list()
+    summaries = [keywords_and_examples.text_summary(entities, corpus.baseline.emotions)]
+    summaries += [timeline.entity_summary(keys)] if timeline else []
+    rows = corpus.scan("keys", "wording", "created_at", "text", "confidence", *AUTHOR)
+    texts, *counts = rows.summarise(*summaries)
+    by_period = timeline.entity_table(keys, *counts) if timeline else None
+    return keywords_and_examples.few_by_each_author(texts), by_period
 
 
 def _leading(top: pl.DataFrame, most: int) -> list[str]:
@@ -124,10 +141,13 @@ def _leading(top: pl.DataFrame, most: int) -> list[str]:
 
 def _groups(corpus: Corpus, keep: Keep) -> tuple[pl.DataFrame, pl.DataFrame]:
     counts = keep(group_counts(corpus), "groups")
-    sizes = counts.groupBy("group").agg(F.sum("tweets").alias("size"))
+    sizes = counts.frame.groupBy("group").agg(F.sum("tweets").alias("size"))
     largest = [row.group for row in sizes.orderBy(F.desc("size"), "group").head(MOST_GROUPS)]
-    is_shown = is_among("group", largest)
-    found = commonest_entities(corpus.tweets, F.when(is_shown, F.col("group")), _ENTITIES_A_GROUP)
-    groups = collect_polars(counts.where(is_shown))
+    found = commonest_entities(
+        corpus, "group", partial(by_group, groups=largest), _ENTITIES_A_GROUP
+    )
+    names = pl.Series("group", largest, pl.String).gather(found["segment"])
+    in_groups = found.select(names, "key", "tweets", "texts").drop_nulls("key")
+    groups = rows_of(counts, "group", largest)
     by_size = groups.sort(-pl.sum("tweets").over("group"), "group", "emotion")
-    return by_size, found.drop_nulls("key").rename({"part": "group"})
+    return by_size, in_groups.sort("group", maintain_order=True)

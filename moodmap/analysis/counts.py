@@ -1,18 +1,19 @@
 """How many tweets name each entity under each emotion, and how particular to it the entity is."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import polars as pl
-from pyspark.sql import DataFrame, Window
-from pyspark.sql import functions as F
-from pyspark.sql.types import BooleanType, DataType, DoubleType, LongType, StringType
+from pyspark.sql import DataFrame
+from pyspark.sql.types import BooleanType, DataType, DoubleType, LongType, StringType, StructType
 
-from moodmap.analysis.corpus import Corpus
-from moodmap.spark.columns import is_among, looked_up
-from moodmap.spark.internals import collect_polars
+from moodmap.analysis.corpus import AUTHOR, Corpus
+from moodmap.spark.arrow import fields_of
+from moodmap.spark.scan import Scan
 from moodmap.spark.shuffle import reduce_by_key
-from moodmap_udfs.analysis.entity_counts import condensed, count_keys, list_occurrences
+from moodmap.spark.table import ScannedTable
+from moodmap_udfs.analysis.entity_counts import condensed, count_keys, list_groups, list_occurrences
+from moodmap_udfs.analysis.summaries import rows_with, top_counts
 
 _COLUMNS: dict[str, DataType] = {
     **dict.fromkeys(("emotion", "key", "name", "type"), StringType()),
@@ -29,53 +30,37 @@ def count_entities(tweets: DataFrame) -> DataFrame:
     A tweet counts once for each entity in it. An entity has one name and type under all emotions:
     its commonest, and a mention's only if it is never written as a name.
     """
-    return counts_of(Corpus.of(tweets))
+    return counts_of(Corpus.of(tweets)).result()
 
 
-def counts_of(corpus: Corpus) -> DataFrame:
-    occurrences = corpus.tweets.where(F.size("entities") > 0)
+def counts_of(corpus: Corpus) -> Scan:
+    return _count(corpus, "entities", list_occurrences)
+
+
+def group_counts(corpus: Corpus) -> Scan:
+    """Measure each group as if it were an entity that all its tweets name."""
+    kinds = {"group" if name == "key" else name: kind for name, kind in _COLUMNS.items()}
+    del kinds["name"], kinds["type"]
+    counts = _count(corpus, "group", list_groups)
+    return counts.mapped(lambda batch: {"group": batch["key"]}, StructType(fields_of(kinds)))
+
+
+def top_entities(counts: ScannedTable, most: int) -> pl.DataFrame:
+    """Keep each emotion's `most` commonest entities, and as many of its most distinctive."""
+    [top] = counts.scan().summarise(top_counts(most))
+    return top.sort("emotion", -pl.col("tweets"), "key")
+
+
+def rows_of(counts: ScannedTable, column: str, values: Sequence[str]) -> pl.DataFrame:
+    [rows] = counts.scan().summarise(rows_with(column, values))
+    return rows.sort(column, "emotion")
+
+
+def _count(corpus: Corpus, column: str, list_uses: Callable[..., pl.DataFrame]) -> Scan:
     return reduce_by_key(
-        occurrences.select("emotion", "entities", "wording", "author"),
-        partial(list_occurrences, emotions=corpus.baseline.emotions),
+        corpus.scan(column, "wording", *AUTHOR),
+        partial(list_uses, emotions=corpus.baseline.emotions),
         partial(count_keys, baseline=corpus.baseline),
         condensed,
         **_COLUMNS,
     )
-
-
-def group_counts(corpus: Corpus) -> DataFrame:
-    """Measure each group as if it were an entity that all its tweets name."""
-    group = F.col("group")
-    entity = F.struct(group.alias("text"), F.lit("MISC").alias("type"), group.alias("key"))
-    grouped = Corpus(corpus.tweets.withColumn("entities", F.array(entity)), corpus.baseline)
-    return counts_of(grouped).drop("name", "type").withColumnRenamed("key", "group")
-
-
-def top_entities(counts: DataFrame, most: int) -> pl.DataFrame:
-    """Keep each emotion's `most` commonest entities, and as many of its most distinctive."""
-    # Finding the least count that can be among them spares a sort of millions of rare names.
-    least, passed = {"": 0}, {"": 0}
-    histogram = counts.groupBy("emotion", "tweets").count().collect()
-    for emotion, tweets, entities in sorted(histogram, reverse=True):
-        if passed.get(emotion, 0) < most:
-            least[emotion], passed[emotion] = tweets, passed.get(emotion, 0) + entities
-    tweets, is_leaning = F.col("tweets"), F.col("low") > 0
-    likely = counts.where((tweets >= looked_up(F.col("emotion"), least)) | is_leaning)
-    of_emotion = Window.partitionBy("emotion")
-    by_count = F.row_number().over(of_emotion.orderBy(tweets.desc(), "key"))
-    by_measure = F.row_number().over(
-        of_emotion.orderBy(F.desc("is_distinctive"), F.desc("low"), "key")
-    )
-    ranked = likely.withColumn("is_top", (by_count <= most) | (is_leaning & (by_measure <= most)))
-    top = collect_polars(ranked.where("is_top").drop("is_top"))
-    return top.sort("emotion", -pl.col("tweets"), "key")
-
-
-def by_distinctiveness(counts: pl.DataFrame) -> pl.DataFrame:
-    """Keep the rows whose interval is above zero, the surest first."""
-    leaning = counts.filter(pl.col("low") > 0)
-    return leaning.sort(~pl.col("is_distinctive"), -pl.col("low"), "key")
-
-
-def rows_of(counts: DataFrame, keys: Iterable[str]) -> pl.DataFrame:
-    return collect_polars(counts.where(is_among("key", keys))).sort("key", "emotion")

@@ -1,26 +1,26 @@
 """What people said: the words that set an entity's tweets in an emotion apart, and examples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
-from pyspark.sql import functions as F
 from scipy import sparse
 
-from moodmap.analysis.corpus import Corpus, entity_keys, is_sampled
 from moodmap.analysis.spikes import surprise
-from moodmap.spark.columns import is_among
-from moodmap.spark.internals import collect_polars
 from moodmap.spark.stop_words import stop_words
+from moodmap_udfs.analysis.summaries import LONGEST_TEXT, texts_of
 from moodmap_udfs.entities.keys import keys_of
+from moodmap_udfs.kernels.words import MENTION
 from moodmap_udfs.lang import language_of, languages
+from moodmap_udfs.runtime.summaries import Summary
+from moodmap_udfs.text.alphabet import HAN, WORD_CHARACTER
 from moodmap_udfs.text.emojis import emoji_pattern
 from moodmap_udfs.text.emoticons import EMOTICON_PATTERN
-from moodmap_udfs.text.tokens import HAN, LINK, MENTION, WORD_CHARACTER, Tokens, normalise, unescape
+from moodmap_udfs.text.tokens import Tokens, normalise
+from moodmap_udfs.text.vocabulary import LINK
 from moodmap_udfs.tokenisers import Tokeniser
 
 _TEXTS_IN_ALL, _LEAST_TEXTS_A_PAIR = 60_000, 60
-_LONGEST_TEXT = 400
 _TEXTS_AN_AUTHOR = 3
 _PRIOR_TEXTS = 30  # of the whole sample, added to the entity's other tweets
 _LEAST_SURPRISE = 2.5
@@ -28,31 +28,19 @@ _WORDS, _EXAMPLES, _CANDIDATES = 8, 3, 6
 _PAIR = ["key", "emotion"]
 
 
-def sample_texts(corpus: Corpus, counts: pl.DataFrame) -> pl.DataFrame:
-    """Draw distinct texts for each `key` and `emotion` of `counts`, a few from any one author."""
+def text_summary(counts: pl.DataFrame, emotions: Sequence[str]) -> Summary:
+    """Draw distinct texts for each `key` and `emotion` of `counts`."""
     sizes = counts["texts"].to_numpy()
     most = _LEAST_TEXTS_A_PAIR
     while most < 1000 and np.minimum(sizes, 2 * most).sum() <= _TEXTS_IN_ALL:
         most *= 2
-    fractions = counts.select(*_PAIR, fraction=most / pl.col("texts"))
-    wanted = corpus.tweets.sparkSession.createDataFrame(
-        fractions.rows(), "key string, emotion string, fraction double"
-    )
-    # Cut first, or a long text would be copied whole for each of its entities.
-    short = corpus.tweets.withColumn("text", F.substring("text", 1, _LONGEST_TEXT + 1))
-    uses = short.select(entity_keys(), "emotion", "wording", "author", "confidence", "text")
-    drawn = (
-        uses.where(is_among("key", counts["key"].unique()))
-        .join(F.broadcast(wanted), _PAIR, how="inner")
-        .where(is_sampled(F.col("fraction")) & F.col("text").isNotNull())
-    )
-    text = F.col("text")
-    # An original is better than its retweets.
-    best = F.min(F.struct(text.startswith("RT @"), text, "author", "confidence")).alias("best")
-    distinct = drawn.groupBy(*_PAIR, "wording").agg(best)
-    texts = collect_polars(
-        distinct.select(*_PAIR, "wording", "best.text", "best.confidence", "best.author")
-    )
+    keys, rows = np.unique(counts["key"].to_numpy(), return_inverse=True)
+    fractions = np.zeros((len(keys), len(emotions)))
+    fractions[rows, list(map(emotions.index, counts["emotion"]))] = most / sizes
+    return texts_of(keys.tolist(), emotions, fractions)
+
+
+def few_by_each_author(texts: pl.DataFrame) -> pl.DataFrame:
     speaker = pl.coalesce("author", "wording")
     is_early = pl.int_range(pl.len()).over(*_PAIR, speaker) < _TEXTS_AN_AUTHOR
     return texts.sort(*_PAIR, "wording").filter(is_early)
@@ -66,7 +54,6 @@ def telling_words(texts: pl.DataFrame) -> pl.DataFrame:
     has_han = texts["text"].str.contains(f"[{HAN}]")
     tokeniser = Tokeniser(language_of("zh" if has_han.sum() > len(texts) / 2 else "en").tokeniser)
     tokens = normalise(tokeniser.split(texts["text"].to_arrow()))
-    tokens = tokens.renamed(tokens.words)
     pair, entity = (
         texts.select(pl.struct(*by).rle_id()).to_series().to_numpy() for by in (_PAIR, ["key"])
     )
@@ -109,9 +96,8 @@ def examples(texts: pl.DataFrame) -> pl.DataFrame:
     candidates = best_first.group_by(_PAIR, maintain_order=True).head(_CANDIDATES)
     chosen = candidates.filter(pl.Series(_are_new(candidates), dtype=pl.Boolean))
     chosen = chosen.group_by(_PAIR, maintain_order=True).head(_EXAMPLES)
-    shown = pl.when(text.str.len_chars() > _LONGEST_TEXT).then(text.str.head(_LONGEST_TEXT) + "…")
-    chosen = chosen.select(*_PAIR, shown.otherwise(text).alias("text"), "confidence")
-    return chosen.with_columns(text=unescape(chosen["text"]))
+    shown = pl.when(text.str.len_chars() > LONGEST_TEXT).then(text.str.head(LONGEST_TEXT) + "…")
+    return chosen.select(*_PAIR, shown.otherwise(text).alias("text"), "confidence")
 
 
 def _are_new(candidates: pl.DataFrame) -> Iterator[bool]:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from pyspark.sql import Column
-from pyspark.sql import functions as F
 
 from moodmap.analysis.corpus import Corpus
+from moodmap_udfs.analysis.counted import Clock
 
 _DAY = 86_400
 _EPOCH = datetime(1970, 1, 1)
@@ -48,11 +47,9 @@ class Periods:
     @staticmethod
     def of(corpus: Corpus, zone: ZoneInfo) -> "Periods | None":
         """Give None if no tweet has a time."""
-        hours = corpus.tweets.groupBy(F.floor(F.col("second") / 3600).alias("hour"))
-        spans = hours.agg(F.min("second"), F.max("second"), F.count("second")).dropna().collect()
-        if not spans:
+        if corpus.hours.is_empty():
             return None
-        _, starts, ends, tweets = np.array(sorted(spans)).T
+        starts, ends, tweets = corpus.hours.select("first", "last", "tweets").to_numpy().T
         passed = np.cumsum(tweets) / tweets.sum()
         low, high = starts[passed > _STRAYS][0], ends[passed >= 1 - _STRAYS][0]
         reach = (high - low) / 4
@@ -66,27 +63,18 @@ class Periods:
         first, last = (_number(datetime.fromtimestamp(t, zone), unit) for t in (start, end))
         return Periods(unit, zone, first, max(last - first, 0) + 1)
 
-    def column(self) -> Column:
-        """Each tweet's period, or null."""
-        time = F.col("created_at")
-        local = F.unix_seconds(
-            time if self.zone.key == "UTC" else F.from_utc_timestamp(time, self.zone.key)
-        )
-        if self.unit == _MONTH:
-            day = F.date_from_unix_date(F.floor(local / _DAY).cast("int"))
-            number = (F.year(day) - _EPOCH.year) * 12 + F.month(day) - 1
-        else:
-            number = F.floor((local - _FIRST_MONDAY) / self.unit.seconds)
-        period = (number - self.first).cast("int")
-        return F.when(period.between(0, self.count - 1), period)
+    def clock(self) -> Clock:
+        starts = map(self._local_start, range(self.count + 1))
+        return Clock(self.zone.key, np.array(list(starts), "datetime64[us]"))
 
     def start(self, period: int) -> datetime:
+        return self._local_start(period).replace(tzinfo=self.zone).astimezone(UTC)
+
+    def _local_start(self, period: int) -> datetime:
         number = self.first + period
         if self.unit == _MONTH:
-            local = datetime(_EPOCH.year + number // 12, number % 12 + 1, 1)
-        else:
-            local = _EPOCH + timedelta(seconds=number * self.unit.seconds + _FIRST_MONDAY)
-        return local.replace(tzinfo=self.zone).astimezone(UTC)
+            return datetime(_EPOCH.year + number // 12, number % 12 + 1, 1)
+        return _EPOCH + timedelta(seconds=number * self.unit.seconds + _FIRST_MONDAY)
 
 
 def _number(time: datetime, unit: Unit) -> int:

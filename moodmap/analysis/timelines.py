@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
-from pyspark.sql import functions as F
 
-from moodmap.analysis.corpus import Corpus, entity_keys
+from moodmap.analysis.corpus import Corpus
 from moodmap.analysis.periods import Periods
 from moodmap.analysis.spikes import Spike, find_spikes
 from moodmap.analysis.top_by_segment import commonest_entities
-from moodmap.spark.columns import is_among, looked_up
-from moodmap.spark.internals import collect_polars
+from moodmap_udfs.analysis.segments import by_spike
+from moodmap_udfs.analysis.summaries import tweets_by_period, uses_by_period
+from moodmap_udfs.runtime.summaries import Summary
 
 _TIME = pl.Datetime("us", "UTC")
 _CANDIDATES, _ENTITIES_A_SPIKE = 15, 3
@@ -43,51 +43,44 @@ class Timeline:
     @staticmethod
     def of(corpus: Corpus, periods: Periods) -> "Timeline":
         emotions = corpus.baseline.emotions
-        counts = corpus.tweets.groupBy(periods.column(), "emotion").count().dropna().collect()
+        [counts] = corpus.scan("created_at").summarise(tweets_by_period(periods.clock(), emotions))
         tweets = np.zeros((periods.count, len(emotions)), np.int64)
-        for period, emotion, count in counts:
-            tweets[period, emotions.index(emotion)] = count
+        tweets[counts["period"], counts["emotion"]] = counts["tweets"]
         return Timeline(corpus, periods, tweets, find_spikes(tweets))
 
     def table(self) -> pl.DataFrame:
         periods, emotions = np.indices(self.tweets.shape).reshape(2, -1)
-        is_spike = np.zeros(self.tweets.shape, bool)
-        for spike in self.spikes:
-            is_spike[spike.first : spike.last + 1, spike.emotion] = True
         return pl.DataFrame(
             {
                 "start": self._starts().gather(periods),
                 "end": self._starts().gather(periods + 1),
                 "emotion": pl.Series(self.corpus.baseline.emotions).gather(emotions),
                 "tweets": self.tweets.ravel(),
-                "is_spike": is_spike.ravel(),
+                "is_spike": self._spike_numbers().ravel() >= 0,
             }
         )
 
-    def of_entities(self, keys: Sequence[str]) -> pl.DataFrame:
-        period = self.periods.column().alias("period")
-        occurrences = self.corpus.tweets.select(entity_keys(), "emotion", "created_at")
-        counts = occurrences.where(is_among("key", keys)).groupBy("key", period, "emotion").count()
-        rows = collect_polars(counts.dropna()).sort("key", "period", "emotion")
-        return rows.select("key", self._starts().gather(rows["period"]), "emotion", tweets="count")
+    def entity_summary(self, keys: Sequence[str]) -> Summary:
+        return uses_by_period(keys, self.periods.clock(), self.corpus.baseline.emotions)
+
+    def entity_table(self, keys: Sequence[str], counts: pl.DataFrame) -> pl.DataFrame:
+        """Take the `counts` that `entity_summary` gave."""
+        return pl.DataFrame(
+            {
+                "key": pl.Series(keys, dtype=pl.String).gather(counts["key"]),
+                "start": self._starts().gather(counts["period"]),
+                "emotion": pl.Series(self.corpus.baseline.emotions).gather(counts["emotion"]),
+                "tweets": counts["tweets"],
+            }
+        ).sort("key", "start", "emotion")
 
     def entities_in_spikes(self) -> pl.DataFrame | None:
-        """Give the commonest entities of each spike, whose number is the `part`."""
+        """Give the commonest entities of each spike, whose number is the `segment`."""
         if not self.spikes:
             return None
-        emotions, margin = self.corpus.baseline.emotions, timedelta(hours=1)
-        numbers = {
-            f"{period} {emotions[spike.emotion]}": str(number)
-            for number, spike in enumerate(self.spikes)
-            for period in range(spike.first, spike.last + 1)
-        }
-        # Ranges of time let Parquet skip most of the corpus.
-        is_near = F.lit(False)
-        for spike in self.spikes:
-            start, end = self.periods.start(spike.first), self.periods.start(spike.last + 1)
-            is_near |= F.col("created_at").between(start - margin, end + margin)
-        part = looked_up(F.concat_ws(" ", self.periods.column(), "emotion"), numbers)
-        return commonest_entities(self.corpus.tweets.where(is_near), part, _CANDIDATES)
+        clock, emotions = self.periods.clock(), self.corpus.baseline.emotions
+        spike_of = partial(by_spike, clock=clock, emotions=emotions, spikes=self._spike_numbers())
+        return commonest_entities(self.corpus, "created_at", spike_of, _CANDIDATES)
 
     def spike_table(self, commonest: pl.DataFrame | None, counts: pl.DataFrame) -> pl.DataFrame:
         """`counts` has the rows of the `commonest` entities. The largest spike comes first."""
@@ -98,7 +91,7 @@ class Timeline:
             tweets, total = int(during[:, spike.emotion].sum()), int(during.sum())
             # What it would take, added to the other emotions' tweets, to leave the usual share.
             extra = round(tweets - (total - tweets) * spike.usual_share / (1 - spike.usual_share))
-            found = commonest.filter(part=str(number))  # type: ignore[union-attr]
+            found = commonest.filter(segment=number)  # type: ignore[union-attr]
             everywhere = counts.filter(emotion=emotion).select("key", "name", everywhere="tweets")
             # An entity that is in most tweets anyway explains nothing.
             others = max(self.corpus.baseline.tweets[spike.emotion] - tweets, 1)
@@ -127,6 +120,13 @@ class Timeline:
                 }
             )
         return pl.DataFrame(rows, SPIKES).sort(-pl.col("extra_tweets"), "start", "emotion")
+
+    def _spike_numbers(self) -> np.ndarray:
+        """Give the spike of each period and emotion, or -1."""
+        numbers = np.full(self.tweets.shape, -1)
+        for number, spike in enumerate(self.spikes):
+            numbers[spike.first : spike.last + 1, spike.emotion] = number
+        return numbers
 
     def _starts(self) -> pl.Series:
         return pl.Series("start", map(self.periods.start, range(self.periods.count + 1)), _TIME)

@@ -1,21 +1,29 @@
-"""The commonest entities in each of a few parts of a corpus, such as its spikes or its groups."""
+"""The commonest entities in each of a few segments of a corpus, such as its spikes or groups."""
+
+from functools import partial
 
 import polars as pl
-from pyspark.sql import Column, DataFrame, Window
-from pyspark.sql import functions as F
+from pyspark.sql.types import IntegerType, LongType, StringType
 
-from moodmap.spark.internals import collect_polars
+from moodmap.analysis.corpus import Corpus
+from moodmap.spark.shuffle import reduce_by_key
+from moodmap_udfs.analysis.entity_counts import condensed
+from moodmap_udfs.analysis.segments import Segmenter, count_uses, list_uses
+from moodmap_udfs.analysis.summaries import commonest_by_segment
 
 
-def commonest_entities(tweets: DataFrame, part: Column, most: int) -> pl.DataFrame:
-    """Give `part, key, tweets, texts`. A null key is the whole part."""
-    keys = F.array_distinct(F.concat("entities.key", F.array(F.lit(None).cast("string"))))
-    within = tweets.withColumn("part", part).where(F.col("part").isNotNull())
-    counts = (
-        within.select("part", F.explode(keys).alias("key"), "wording")
-        .groupBy("part", "key")
-        .agg(F.count("*").alias("tweets"), F.count_distinct("wording").alias("texts"))
+def commonest_entities(
+    corpus: Corpus, column: str, segment_of: Segmenter, most: int
+) -> pl.DataFrame:
+    """Give `segment, key, tweets, texts`, by a `column`. A null key is the whole segment."""
+    counts = reduce_by_key(
+        corpus.scan(column, "keys", "wording"),
+        partial(list_uses, segment_of=segment_of),
+        count_uses,
+        condensed,
+        segment=IntegerType(),
+        key=StringType(),
+        tweets=LongType(),
+        texts=LongType(),
     )
-    order = Window.partitionBy("part").orderBy(F.desc("tweets"), "key")
-    ranked = counts.withColumn("rank", F.row_number().over(order)).where(F.col("rank") <= most + 1)
-    return collect_polars(ranked).sort("part", "rank").drop("rank")
+    return counts.summarise(commonest_by_segment(most + 1))[0]

@@ -16,11 +16,13 @@ from moodmap.report.findings import as_text, findings
 from moodmap.report.styles import styles_of
 from moodmap.report.summary import show_summary
 from moodmap.report.tables import TEXT_COLUMNS, report_tables
+from moodmap.spark.scan import Scan
+from moodmap.spark.table import ScannedTable, files_of
 from moodmap.storage.fingerprints import fingerprint
 from moodmap.storage.layouts import FolderKind
 from moodmap.storage.manifest import RunManifest
 from moodmap.storage.mongo_sink import MongoSink
-from moodmap.storage.parquet_writer import write_parquet
+from moodmap.storage.parquet_writer import read_back, write_scan
 from moodmap.storage.paths import Location, write_files
 from moodmap.storage.small_csv import from_csv, to_csv
 from moodmap.storage.transaction import read_snapshot
@@ -59,8 +61,10 @@ class WriteReport:
             write_files(run.staging, render_report(analysis, sentences, csv_tables, manifest))
 
     def _analyse(self, run: Run) -> Analysis:
-        def keep(table: DataFrame, name: str) -> DataFrame:
-            return write_parquet(table, run.staging / name)
+        def keep(rows: Scan, name: str) -> ScannedTable:
+            write_scan(rows, run.staging / name)
+            stored = read_back(run.spark, rows.schema, run.staging / name)
+            return ScannedTable(stored, files_of(stored))
 
         tweets = run.read_table("tweets") if self.tweets is None else self.tweets
         if run.manifest.wording_version != WORDING_VERSION:

@@ -57,7 +57,7 @@ def run_on_input(spark: SparkSession, path: str, out: Location, request: RunRequ
         emotion, ner = request.emotion, request.ner
         entities = _annotator(run, ner, emotion.model.languages) if emotion and ner else None
         annotation = Annotation(emotion, entities, request.translator)
-        source = Input(spark, path, reading, run.stopwatch, may_be_empty=bool(request.day))
+        source = Input(spark, path, reading, may_be_empty=bool(request.day))
         steps = [_first_step(run, source, annotation, request)]
         if entities:
             settings = {"timezone": zone_of(reading.timezone).key, **asdict(entities.options)}

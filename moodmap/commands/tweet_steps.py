@@ -1,5 +1,6 @@
 """The steps that fill `tweets/` and `rejected/`, from an input or from an earlier run's folder."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
@@ -10,15 +11,17 @@ from moodmap.commands.runner import Run
 from moodmap.entities.annotator import EntityAnnotator
 from moodmap.ml.model_folders import measures_of
 from moodmap.neural.translation import translating
+from moodmap.sources.plain_parquet import PlainRows, find_plain_rows
 from moodmap.sources.reader import Input
-from moodmap.sources.row_counts import count_undated
+from moodmap.sources.row_counts import Ingested, count_undated
 from moodmap.spark.arrow import ArrowMap
 from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS, one_pass
+from moodmap.spark.scan import Scan
 from moodmap.storage.fingerprints import fingerprint
 from moodmap.storage.inventory import entry_of, written_files
 from moodmap.storage.layouts import ROWS, TWEETS
 from moodmap.storage.manifest import EmotionModel, Models, RunManifest, Stamp
-from moodmap.storage.parquet_writer import write_parquet, write_tweets
+from moodmap.storage.parquet_writer import write_empty, write_parquet, write_scan
 from moodmap.storage.paths import Location, copy_path
 from moodmap.storage.swap import PROGRESS
 from moodmap_udfs.entities.wordings import WORDING_VERSION
@@ -68,24 +71,31 @@ class Annotation:
             return "classify", "Classifying"
         return ("translate", "Translating") if self.translator else ("write", "Writing tweets")
 
-    def write(self, tweets: DataFrame, run: Run) -> int:
-        """Store the annotated tweets, record the models and the emotions, and count the tweets."""
-        target, manifest = run.staging / "tweets", run.manifest
+    @property
+    def is_one_pass(self) -> bool:
+        return not self.translator and not (self.entities and self.entities.engine.is_slow)
+
+    def write(self, tweets: DataFrame, run: Run, rows: Scan | None = None) -> Counter[str | None]:
+        """Annotate and store `tweets`, or other `rows` like them, and count them by emotion."""
+        target = run.staging / "tweets"
+        if self.translator:
+            tweets = translating(tweets, self.translator).result()
+        if annotating := self._annotating(tweets, run):
+            return write_scan(annotating.scan(rows), target)
+        if rows:
+            return write_scan(rows, target)
+        return Counter({None: write_parquet(tweets, target).count()})
+
+    def record(self, counts: Counter[str | None], manifest: RunManifest) -> None:
         manifest.models = manifest.models.model_copy(
             update={part: model for part, model in self.models if model}
         )
         if self.entities:
             manifest.add_settings(**asdict(self.entities.options))
             manifest.wording_version = WORDING_VERSION
-        if self.translator:
-            tweets = translating(tweets, self.translator).result()
-        if not (annotating := self._annotating(tweets, run)):
-            return write_parquet(tweets, target).count()
-        counts = write_tweets(annotating, target)
         if self.emotion:
-            manifest.emotions = {name: counts.get(name, 0) for name in self.emotion.model.emotions}
-            manifest.other_language = counts.get(None, 0)
-        return sum(counts.values())
+            manifest.emotions = {name: counts[name] for name in self.emotion.model.emotions}
+            manifest.other_language = counts[None]
 
     def _annotating(self, tweets: DataFrame, run: Run) -> ArrowMap | None:
         model = self.emotion.model if self.emotion else None
@@ -108,22 +118,46 @@ class ReadInput:
         return fingerprint(source.version, source.path, source.options, self.annotation.models)
 
     def execute(self, run: Run) -> None:
-        source, manifest, entities = self.source, run.manifest, self.annotation.entities
-        ingested = source.ingested
-        if entities and entities.engine.is_slow:
-            ingested.count_rows(ingested.tweets.count(), may_be_empty=source.may_be_empty)
-        if not self.may_lose_tweets:
-            check_keeps_tweets(run, ingested.tweets)
+        source, manifest = self.source, run.manifest
+        with run.stopwatch.stage("read", "Reading and checking ids"):
+            plain = self._find_plain_rows(run)
+            if not plain:
+                self._check(source.ingested, run)
         manifest.add_settings(input=source.path, **asdict(source.options))
         with run.stopwatch.stage(*self.annotation.activity):
-            kept = self.annotation.write(ingested.tweets, run)
-            rejected = ingested.rejected if kept < ingested.read else ingested.rejected.limit(0)
-            rejected = write_parquet(rejected, run.staging / "rejected")
+            ingested, counts = self._write(plain, run)
+            self.annotation.record(counts, manifest)
+            kept, rejected = counts.total(), ingested.rejected
+            if kept < ingested.read:
+                rejected = write_parquet(rejected, run.staging / "rejected")
+            else:
+                write_empty(rejected.schema, run.staging / "rejected")
             manifest.rows = ingested.count_rows(kept, rejected, may_be_empty=source.may_be_empty)
         manifest.sharing_an_id, manifest.filters = ingested.sharing_an_id, str(ingested.filters)
         manifest.read_as, manifest.repaired = ingested.read_as, ingested.repaired
         if ingested.filters.has_times:
             manifest.undated = count_undated(rejected) if manifest.rows.dropped else {}
+
+    def _find_plain_rows(self, run: Run) -> PlainRows | None:
+        if not (self.annotation.is_one_pass and self.may_lose_tweets):
+            return None
+        (aside := run.staging / PROGRESS / "aside").delete()  # whatever a failed run left
+        return find_plain_rows(self.source, aside)
+
+    def _check(self, ingested: Ingested, run: Run) -> None:
+        if (entities := self.annotation.entities) and entities.engine.is_slow:
+            ingested.count_rows(ingested.tweets.count(), may_be_empty=self.source.may_be_empty)
+        if not self.may_lose_tweets:
+            check_keeps_tweets(run, ingested.tweets)
+
+    def _write(self, plain: PlainRows | None, run: Run) -> tuple[Ingested, Counter[str | None]]:
+        if not plain:
+            return self.source.ingested, self.annotation.write(self.source.ingested.tweets, run)
+        counts = self.annotation.write(plain.like, run, plain.scan)
+        rest = plain.ingest_rest(counts.total())
+        if counts.total() < rest.read:
+            counts += self.annotation.write(rest.tweets, run, Scan.of(rest.tweets))
+        return rest, counts
 
 
 @dataclass(frozen=True)
@@ -151,7 +185,8 @@ class AnnotateStored:
             | {"models": self._lasting_models, "stamps": {"untagged": self._origin}}
         )
         with run.stopwatch.stage(*self.annotation.activity):
-            self.annotation.write(self.tweets.drop(*columns), run)
+            counts = self.annotation.write(self.tweets.drop(*columns), run)
+        self.annotation.record(counts, run.manifest)
         _copy_entries(self.folder, run, "rejected")
 
     @property

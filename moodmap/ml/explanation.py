@@ -1,6 +1,7 @@
 """Why one text gets its emotion. Needs no Spark."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -13,10 +14,12 @@ from moodmap.ml.model_folders import ModelSource, load_model
 from moodmap.options import NerOptions
 from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.emotions import NEUTRAL
+from moodmap_udfs.entities.aliases import Aliases
+from moodmap_udfs.entities.engines import Engine
 from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.model import Model
 from moodmap_udfs.text.label_tags import is_label_tag
-from moodmap_udfs.text.tokens import Tokens, norms_of, split
+from moodmap_udfs.text.tokens import Tokens, split
 
 _MAX_CHARACTERS = 30_000
 _MOST_WEIGHED = 200  # each word costs one more scoring of the text
@@ -49,31 +52,37 @@ def explain(text: str, model: ModelSource = None) -> Explanation:
         return Explanation(**verdict, words=[], entities=[])
     if verdict["basis"] == "hashtag":
         naming = {t: "" for t in loaded.deciding_tags if loaded.label_tags[t] == verdict["emotion"]}
-        used = written.words.gather(written.ids).unique(maintain_order=True)
-        words = [(tag, 1.0) for tag in used.filter(is_label_tag(norms_of(used), naming))]
+        norms, ids = written.vocabulary.norms
+        words = [(tag, 1.0) for tag in written.words.filter(is_label_tag(norms, naming)[ids])]
     else:
         words = _effects(loaded, written, verdict["emotion"])
-    load, files, _ = engine_files(for_languages(NerOptions(), loaded.languages))
-    engine = load(files)
-    [entities] = entities_of(texts, words_of(split(texts)), engine, read_aliases(None, None))
+    [entities] = entities_of(texts, words_of(split(texts)), *_usual_engine(loaded.languages[0]))
     return Explanation(**verdict, words=words, entities=entities.as_py())
+
+
+@cache
+def _usual_engine(language: str) -> tuple[Engine, Aliases]:
+    load, files, _ = engine_files(for_languages(NerOptions(), [language]))
+    return load(files), read_aliases(None, None)
 
 
 def _effects(model: Model, written: Tokens, emotion: str) -> list[tuple[str, float]]:
     """Score the text without each of its words in turn, which suits any kind of classifier."""
-    written = written.renamed(written.words)
+    written = written.renamed(written.vocabulary.to_arrow())
     left_out = list(dict.fromkeys(written.ids.tolist()))[:_MOST_WEIGHED]
     variants = [written.ids, *(written.ids[written.ids != word] for word in left_out)]
     offsets = np.cumsum([0, *map(len, variants)], dtype=np.int32)
     by_label, neutral = model.probabilities(
-        model.read(Tokens(written.words, np.concatenate(variants), offsets))
+        model.read(Tokens(written.vocabulary, np.concatenate(variants), offsets))
     )
     is_gated = emotion == NEUTRAL and NEUTRAL not in model.labels
     probability = (
         neutral if is_gated else by_label[:, list(model.labels).index(emotion)] * (1 - neutral)
     )
     effects = zip(
-        written.words.gather(left_out), (probability[0] - probability[1:]).tolist(), strict=True
+        written.vocabulary[np.array(left_out, int)].to_list(),
+        (probability[0] - probability[1:]).tolist(),
+        strict=True,
     )
     strongest = sorted(effects, key=lambda pair: -pair[1])[:_MOST_SHOWN]
     return [(word, round(effect, 3)) for word, effect in strongest if effect >= _LEAST_EFFECT]

@@ -11,7 +11,6 @@ import jinja2
 import polars as pl
 
 from moodmap.analysis.analyse import MOST_GROUPS, Analysis
-from moodmap.analysis.counts import by_distinctiveness
 from moodmap.report import charts, clouds
 from moodmap.report.dates import span_name
 from moodmap.report.details import details, entity_numbers
@@ -20,6 +19,7 @@ from moodmap.report.fonts import embedded_font
 from moodmap.report.styles import LabelStyle, styles_of
 from moodmap.report.tables import report_tables
 from moodmap.storage.manifest import RunManifest
+from moodmap_udfs.analysis.summaries import by_distinctiveness
 from moodmap_udfs.emotions import is_neutral
 
 _MOST_SPIKES = 9

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, LongType
+from pyspark.sql.types import ArrayType, DataType, LongType
 
 from moodmap.sources.schema.projection import IDENTITY, REJECT_REASON
 from moodmap.spark.internals import persist
+from moodmap.spark.scan import Scan
 from moodmap.spark.shuffle import reduce_by_key
 from moodmap_udfs.ingest.repeated_ids import as_keys, find_repeats
 
@@ -15,7 +16,8 @@ IS_DUPLICATE = "_is_duplicate"
 SHARES_ID = "_shares_id"
 
 MADE_UP = "auto-"
-_MOST_TO_BROADCAST = 2_000_000
+REPEATS: dict[str, DataType] = {"rows": LongType(), "repeats": ArrayType(LongType())}
+MOST_TO_BROADCAST = 2_000_000
 _CUT_SHORT = r"\s?(?:…|\.\.\.)(?: https?://\S{0,40})?\z"
 
 
@@ -47,15 +49,12 @@ def survey_ids(rows: DataFrame) -> IdSurvey:
     # Most of a stream can be notices, which are only counted. They would all hash alike.
     own = F.when(F.col(REJECT_REASON).isNull(), F.col("_id_hash"))
     hashes = rows.select(F.coalesce(own, F.monotonically_increasing_id()).alias("hash"))
-    found = reduce_by_key(
-        hashes, as_keys, find_repeats, rows=LongType(), repeats=ArrayType(LongType())
-    )
-    found = persist(found)
+    found = persist(reduce_by_key(Scan.of(hashes), as_keys, find_repeats, **REPEATS).result())
     total, repeats = found.agg(F.sum("rows"), F.sum(F.size("repeats"))).collect()[0]
     if not repeats:
         return IdSurvey(total or 0, None)
     repeated = found.select(F.explode("repeats").alias("_hash"))
-    return IdSurvey(total, F.broadcast(repeated) if repeats <= _MOST_TO_BROADCAST else repeated)
+    return IdSurvey(total, F.broadcast(repeated) if repeats <= MOST_TO_BROADCAST else repeated)
 
 
 def with_own_id(rows: DataFrame, repeated: DataFrame) -> DataFrame:

@@ -26,7 +26,6 @@ from moodmap.sources.schema.fields import CANONICAL
 from moodmap.sources.schema.projection import REJECT_REASON, ROW, SOURCE, SourceRows
 from moodmap.spark.columns import quoted, union_by_name
 from moodmap.spark.internals import freeze_plan, persist
-from moodmap.spark.progress import Stopwatch
 from moodmap.storage.fingerprints import digest
 from moodmap.storage.mongo_address import is_mongodb
 from moodmap_udfs.ingest import MAX_TEXT_BYTES
@@ -43,17 +42,36 @@ class Input:
     spark: SparkSession
     path: str
     options: ReadOptions
-    stopwatch: Stopwatch
     may_be_empty: bool = False  # once it is filtered
 
     @cached_property
     def ingested(self) -> Ingested:
-        with self.stopwatch.stage("read", "Reading and checking ids"):
-            return ingest(self.spark, self.path, self.options, self.listing)
+        try:
+            return ingest_rows(self.path, self.rows, self.options, is_parquet=self.is_parquet)
+        except (Py4JJavaError, PySparkException) as error:
+            if _UNPACKING.search(str(error)):
+                detect.check_whole(self.listing.files)  # Spark does not say which file it was
+            raise
+
+    @cached_property
+    def rows(self) -> SourceRows:
+        spark, path, files, options = self.spark, self.path, self.listing.files, self.options
+        rows: SourceRows | None
+        if is_mongodb(path):
+            rows = read_mongodb(spark, path, options)
+        elif self.is_parquet:
+            rows = read_parquet(spark, path, files, options)
+        elif not (rows := detect.read_files(spark, files, options)):
+            raise InputError(f"{path} is empty. Check the path.")
+        return replace(rows, passed_over=[*self.listing.passed_over, *rows.passed_over])
 
     @cached_property
     def listing(self) -> Listing:
-        return _list(self.spark, self.path)
+        return Listing() if is_mongodb(self.path) else list_files(self.spark, self.path)
+
+    @cached_property
+    def is_parquet(self) -> bool:
+        return bool(self.listing.files) and detect.is_parquet(self.listing.files)
 
     @cached_property
     def version(self) -> str:
@@ -75,20 +93,17 @@ def read_tweets(spark: SparkSession, source: str, **options: Any) -> DataFrame:
     return ingested.tweets
 
 
-def ingest(
-    spark: SparkSession, source: str, options: ReadOptions, listing: Listing | None = None
+def ingest(spark: SparkSession, source: str, options: ReadOptions) -> Ingested:
+    return Input(spark, source, options).ingested
+
+
+def ingest_rows(
+    source: str, read: SourceRows, options: ReadOptions, *, is_parquet: bool
 ) -> Ingested:
-    filters, listing = Filters.of(options), listing or _list(spark, source)
-    is_parquet = bool(listing.files) and detect.is_parquet(listing.files)
-    read = _read(spark, source, listing, options, is_parquet)
+    filters = Filters.of(options)
     # Parquet is cheap to scan again, unless its times have to be parsed.
     is_columnar = is_parquet and "written_time" not in read.frame.columns
-    try:
-        parsed, filled = (read.frame, set[str]()) if is_columnar else _parse_once(read, options)
-    except (Py4JJavaError, PySparkException) as error:
-        if _UNPACKING.search(str(error)):
-            detect.check_whole(listing.files)  # Spark does not say which file it could not unpack
-        raise
+    parsed, filled = (read.frame, set[str]()) if is_columnar else _parse_once(read, options)
     is_damaged = any(fields.damage for fields in read.fields)
     mended = repair_texts(parsed) if is_damaged else parsed
     unfiltered = duplicates.with_ids(mended, is_columnar=is_columnar)
@@ -116,21 +131,13 @@ def ingest(
     )
 
 
-def _list(spark: SparkSession, source: str) -> Listing:
-    return Listing() if is_mongodb(source) else list_files(spark, source)
-
-
-def _read(
-    spark: SparkSession, source: str, listing: Listing, options: ReadOptions, is_parquet: bool
-) -> SourceRows:
-    rows: SourceRows | None
-    if is_mongodb(source):
-        rows = read_mongodb(spark, source, options)
-    elif is_parquet:
-        rows = read_parquet(spark, source, listing.files, options)
-    elif not (rows := detect.read_files(spark, listing.files, options)):
-        raise InputError(f"{source} is empty. Check the path.")
-    return replace(rows, passed_over=[*listing.passed_over, *rows.passed_over])
+def ingest_nothing(source: str, read: SourceRows, options: ReadOptions) -> Ingested:
+    """As `ingest_rows` would for a source of no rows, but without a Spark job."""
+    none = read.frame.limit(0)
+    rejected = _described(none.withColumn("_reason", F.col(REJECT_REASON)))
+    return Ingested(
+        source, none, rejected, 0, 0, Filters.of(options), none, describe_reading(read, ()), {}
+    )
 
 
 def _parse_once(read: SourceRows, options: ReadOptions) -> tuple[DataFrame, set[str]]:

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import DataType, StructField, StructType
 
-from moodmap.spark.internals import to_arrow_schema
-from moodmap.spark.session import prepare_workers
-from moodmap_udfs.runtime.batches import Compute, map_batches
+from moodmap.spark.scan import Scan
+from moodmap_udfs.runtime.batches import Compute
 from moodmap_udfs.runtime.broadcast import BroadcastModel
 from moodmap_udfs.runtime.model_files import Files, digest_of
 
@@ -31,15 +29,11 @@ class ArrowMap:
         return ArrowMap(frame, compute, StructType(kept + fields_of(columns)))
 
     def result(self) -> DataFrame:
-        source, function, schema = self.undotted()
-        return source.mapInArrow(function, schema).toDF(*self.schema.names)
+        return self.scan().result()
 
-    def undotted(self) -> tuple[DataFrame, Any, StructType]:
-        """PySpark's `mapInArrow` would take the dot in a column's name for a path into a struct."""
-        prepare_workers(self.frame.sparkSession)
-        schema = StructType([StructField(_undotted(f.name), f.dataType) for f in self.schema])
-        function = partial(map_batches, compute=self.compute, schema=to_arrow_schema(schema))
-        return self.frame.toDF(*map(_undotted, self.frame.columns)), function, schema
+    def scan(self, rows: Scan | None = None) -> Scan:
+        """Go over the frame, or over other `rows` that have its columns."""
+        return (rows or Scan.of(self.frame)).mapped(self.compute, self.schema)
 
 
 def with_computed(frame: DataFrame, compute: Compute, **columns: DataType) -> DataFrame:
@@ -63,7 +57,3 @@ def broadcast(
 
 def fields_of(columns: dict[str, DataType]) -> list[StructField]:
     return [StructField(name, kind) for name, kind in columns.items()]
-
-
-def _undotted(name: str) -> str:
-    return name.replace(".", "<dot>").replace("`", "<tick>")

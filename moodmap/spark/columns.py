@@ -1,6 +1,6 @@
 """Small helpers for DataFrame columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -46,12 +46,6 @@ def union_by_name(frames: Sequence[DataFrame]) -> DataFrame:
 
 def looked_up(key: Column, values: dict) -> Column:
     return F.create_map(*(F.lit(item) for pair in values.items() for item in pair))[key]
-
-
-def is_among(column: str, values: Iterable[str]) -> Column:
-    """As `isin`, which would take a call to the JVM for each value."""
-    written = (f"string(X'{value.encode().hex()}')" for value in sorted(set(values)))
-    return F.expr(f"`{column}` in ({', '.join(written) or 'null'})")
 
 
 def count_by(frame: DataFrame, column: str) -> dict[Any, int]:

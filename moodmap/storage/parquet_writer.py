@@ -1,54 +1,74 @@
 """Store a table, and read it back."""
 
+import io
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
+import pyarrow.parquet as pq
 from pyspark import TaskContext
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import LongType, StringType, StructType
 
-from moodmap.spark.arrow import ArrowMap
+from moodmap.spark.arrow import fields_of
 from moodmap.spark.columns import count_by
+from moodmap.spark.internals import to_arrow_schema
+from moodmap.spark.scan import Scan
 from moodmap.storage.paths import Location, has_scheme
+from moodmap_udfs.runtime.batches import Batches
 from moodmap_udfs.runtime.part_writer import VARIED, write_part
+
+_WRITTEN = StructType(
+    fields_of({"file": StringType(), "emotion": StringType(), "rows": LongType()})
+)
 
 
 def write_parquet(frame: DataFrame, target: Location) -> DataFrame:
     plain = {f"parquet.enable.dictionary#{name}": "false" for name in VARIED}
     target.delete()  # whatever a failed run left
     frame.write.options(**plain).parquet(target.uri)
-    return frame.sparkSession.read.schema(frame.schema).parquet(target.pattern)
+    return read_back(frame.sparkSession, frame.schema, target)
 
 
-def write_tweets(annotating: ArrowMap, target: Location) -> dict[str | None, int]:
-    """Store the result of a pass, and count its tweets by `emotion`.
+def read_back(spark: SparkSession, schema: StructType, target: Location) -> DataFrame:
+    return spark.read.schema(schema).parquet(target.pattern)
 
-    On a disk the workers write it themselves, which is far faster than handing it back to the JVM.
+
+def write_scan(rows: Scan, target: Location) -> Counter[str | None]:
+    """Store some rows, and count them by their `emotion`, if they have one.
+
+    On a disk the workers write them, which is far faster than handing them back to the JVM, and
+    they are added to what `target` holds.
     """
     if has_scheme(target.path):
-        return count_by(write_parquet(annotating.result(), target), "emotion")
+        return Counter(count_by(write_parquet(rows.result(), target), "emotion"))
     attempts = target / "_attempts"
-    target.delete()
     (attempts / ".made").write(b"")
-    source, function, _ = annotating.undotted()
-    folder, names = Path(attempts.path).resolve(), annotating.schema.names
+    folder = Path(attempts.path).resolve()
 
-    def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def write(batches: Batches) -> Batches:
         task: Any = TaskContext.get()
-        file = folder / f"part-{task.partitionId():05}-{task.taskAttemptId()}.snappy.parquet"
-        return write_part((batch.rename_columns(names) for batch in function(batches)), file)
+        name = f"part-{task.partitionId():05}-{task.taskAttemptId()}.snappy.parquet"
+        return write_part(batches, folder / name)
 
     counts: Counter[str | None] = Counter()
-    written = source.mapInArrow(write, "file string, emotion string, tweets long").collect()  # type: ignore[arg-type]
+    written = rows.then(write, _WRITTEN).result().collect()
     # Only the attempt that Spark accepts reports its file.
     for file in {row.file for row in written}:
         (attempts / file).move(target / file)
     for row in written:
-        counts[row.emotion] += row.tweets
+        counts[row.emotion] += row.rows
     attempts.delete()
-    if not written:
-        write_parquet(annotating.result().limit(0), target)
+    if not written and not (target / "_SUCCESS").exists():
+        write_empty(rows.schema, target)
     (target / "_SUCCESS").write(b"")
     return counts
+
+
+def write_empty(schema: StructType, target: Location) -> None:
+    """Store a table without rows, which needs no Spark job."""
+    pq.write_table(
+        to_arrow_schema(schema).empty_table(), content := io.BytesIO(), store_schema=False
+    )
+    (target / "part-00000.parquet").write(content.getvalue())
+    (target / "_SUCCESS").write(b"")

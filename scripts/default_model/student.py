@@ -11,8 +11,8 @@ from default_model.corpora import SEED, Corpora
 from default_model.teacher import label_loss, targets
 from moodmap_udfs.features import extract
 from moodmap_udfs.hashing import SLOTS, hash_words, slots_of
+from moodmap_udfs.kernels.words import NEGATED
 from moodmap_udfs.scorers.network import Network
-from moodmap_udfs.text.negation import NEGATED
 
 FEATURES = {"ngrams": (1, 2), "emoji": True, "punctuation": True, "negation": True}
 
@@ -73,7 +73,7 @@ def with_prior(tweets: pl.DataFrame) -> pl.DataFrame:
 
 def feature_rows(corpora: Corpora, tweets: pl.DataFrame) -> sparse.csr_array:
     chunks = [
-        extract(corpora.read(chunk).norms, FEATURES).matrix()
+        extract(corpora.read(chunk).opened_norms, FEATURES).matrix()
         for chunk in tweets.iter_slices(50_000)
     ]
     return sparse.vstack(chunks, format="csr")

@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from moodmap import annotate, count_entities
 from moodmap.analysis.counts import top_entities
+from moodmap.spark.table import ScannedTable
 from moodmap_udfs.analysis.entity_counts import MOST_TEXTS, condensed, list_occurrences
 from moodmap_udfs.runtime.buckets import scatter
 
@@ -54,7 +55,7 @@ def test_counts_and_their_top_are_exact_however_the_tweets_are_partitioned(spark
         )
         counts = count_entities(tweets).cache()
         assert {(row.emotion, row.key): row.tweets for row in counts.collect()} == expected
-    top = top_entities(counts, 3).select("emotion", "key").rows()
+    top = top_entities(ScannedTable(counts), 3).select("emotion", "key").rows()
     ranked = sorted(expected, key=lambda pair: (-expected[pair], pair))
     assert top == [pair for emotion in "01" for pair in [p for p in ranked if p[0] == emotion][:3]]
 
@@ -70,7 +71,8 @@ def test_a_name_in_every_tweet_is_shuffled_as_a_bounded_sample():
         "emotion": ["Neutral"] * size,
         "entities": entities,
         "wording": range(size),
-        "author": range(size),
+        "author": list(map(str, range(size))),
+        "is_retweet": [False] * size,
     }
     combine = partial(list_occurrences, emotions=["Neutral"])
     [packed] = scatter(

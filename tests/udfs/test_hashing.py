@@ -22,7 +22,9 @@ def test_a_key_has_its_bucket_whatever_the_version_of_polars(monkeypatch):
     for kind in (pl.Series, pl.Expr):
         monkeypatch.delattr(kind, "hash")
     entities = [[{"text": "Oslo", "type": "LOC", "key": "oslo"}]]
-    batch = pa.record_batch({"emotion": ["a"], "entities": entities, "wording": [1], "author": [1]})
+    batch = pa.record_batch(
+        {"emotion": ["a"], "entities": entities, "wording": [1], "author": pa.nulls(1)}
+    )
     [packed] = scatter(
         iter([batch]),
         combine=lambda batch: list_occurrences(batch, emotions=["a"]),

@@ -1,9 +1,9 @@
 """The pass over a batch that tokenises it once, labels it and finds its entities."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,7 +16,7 @@ from moodmap_udfs.model import Model
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.broadcast import BroadcastModel
 from moodmap_udfs.text.language_check import language_codes
-from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.tokens import RawTokens, split
 from moodmap_udfs.tokenisers import Tokeniser
 
 
@@ -43,8 +43,8 @@ def annotate(
         if texts.null_count:
             columns = {name: pc.if_else(texts.is_valid(), c, None) for name, c in columns.items()}
     if tagging:
-        words = words_of(tokens if tokeniser == Tokeniser() else split(texts))
-        is_read = pl.Series(columns["emotion"]).is_not_null().to_numpy() if columns else None
+        words = words_of(cast(RawTokens, tokens) if tokeniser == Tokeniser() else split(texts))
+        is_read = np.asarray(pc.is_valid(columns["emotion"])) if columns else None
         engine, aliases = tagging.engine.get(), tagging.aliases.get()
         columns["entities"] = entities_of(texts, words, engine, aliases, is_read)
         columns["wording"] = text_fingerprints(words)
@@ -58,4 +58,4 @@ def entities_of(
     aliases: Aliases,
     is_read: np.ndarray | None = None,
 ) -> pa.Array:
-    return as_lists(engine.find(pl.Series(texts), words, aliases), len(texts), aliases, is_read)
+    return as_lists(engine.find(texts, words, aliases), len(texts), aliases, is_read)

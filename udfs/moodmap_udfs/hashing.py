@@ -1,56 +1,70 @@
-"""Hashes of words and n-grams. Stored models depend on every constant here.
+"""Hashes of words and n-grams. Stored models depend on them.
 
 The libraries' own hashes are either slow from Python or free to change between versions.
 """
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from moodmap_udfs.kernels.hashes import (
+    ABSENT,
+    BASE,
+    MIXER,
+    find_hashes,
+    hash_byte_runs,
+    hash_strings,
+    index_hashes,
+)
+
 SLOT_BITS = 22
 SLOTS = 1 << SLOT_BITS
 
-_BASE = 0x9E3779B97F4A7C15
-_MIXER = np.uint64(0xBF58476D1CE4E5B9)
+Strings: TypeAlias = pl.Series | pa.Array | Iterable[str]
 
 
-def hash_words(words: pl.Series) -> np.ndarray:
+@dataclass(frozen=True)
+class HashIndex:
+    """Finds hashes among some that are known."""
+
+    keys: np.ndarray
+    cells: np.ndarray
+
+    @staticmethod
+    def of(keys: np.ndarray) -> "HashIndex":
+        return HashIndex(keys, index_hashes(keys))
+
+    def find(self, hashes: np.ndarray) -> np.ndarray:
+        """Give each one's place among the keys, or -1."""
+        return find_hashes(hashes, self.cells, self.keys)
+
+    def has(self, hashes: np.ndarray) -> np.ndarray:
+        return self.find(hashes) != ABSENT
+
+
+def hash_words(words: Strings) -> np.ndarray:
     """Hash each word's UTF-8 bytes."""
-    return hash_sequences(*octets_of(words))
-
-
-def hash_sequences(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Hash each run `values[offsets[n] : offsets[n + 1]]` as a polynomial modulo 2**64."""
-    lengths = np.diff(offsets)
-    powers = np.cumprod(np.full(lengths.max(initial=0), _BASE, np.uint64))
-    place_in_run = np.arange(len(values)) - np.repeat(offsets[:-1], lengths)
-    sums = np.zeros(len(values) + 1, np.uint64)
-    np.cumsum(powers.take(place_in_run) * values, out=sums[1:])
-    return _mixed(np.diff(sums.take(offsets)))
+    return hash_strings(*octets_of(words))
 
 
 def hash_word(word: str) -> np.uint64:
-    return hash_words(pl.Series([word]))[0]
+    return hash_words([word])[0]
 
 
 def hash_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Hash pairs of hashes, in order."""
-    pairs = first * np.uint64(_BASE)
+    pairs = first * BASE
     pairs += second
     return pairs
 
 
-def hash_character_grams(words: pl.Series, size: int) -> tuple[np.ndarray, np.ndarray]:
+def hash_character_grams(words: Strings, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Hash each run of `size` bytes (8 at most) in `<word>`, and give each word's offsets."""
-    octets, offsets = octets_of("<" + words + ">")
-    counts = np.maximum(np.diff(offsets) - size + 1, 0)
-    gram_offsets = np.concatenate([[0], np.cumsum(counts)])
-    starts = np.repeat(offsets[:-1] - gram_offsets[:-1], counts) + np.arange(gram_offsets[-1])
-    padded = np.concatenate([octets, np.zeros(8, np.uint8)])
-    eight_bytes_from = np.ndarray(len(octets), "<u8", padded, strides=(1,))
-    grams = eight_bytes_from[starts]
-    grams <<= np.uint64(64 - 8 * size)
-    return _mixed(grams), gram_offsets
+    return hash_byte_runs(*octets_of(words), size)
 
 
 def slots_of(hashes: np.ndarray) -> np.ndarray:
@@ -60,17 +74,20 @@ def slots_of(hashes: np.ndarray) -> np.ndarray:
 
 def buckets_of(keys: np.ndarray, buckets: int) -> np.ndarray:
     """Share 64-bit keys evenly between buckets, in the same way on every node."""
-    return (_mixed(keys.astype(np.uint64)) >> np.uint64(32)) % np.uint64(buckets)
+    hashes = keys.astype(np.uint64)
+    return ((hashes ^ hashes >> np.uint64(32)) * MIXER >> np.uint64(32)) % np.uint64(buckets)
 
 
-def _mixed(values: np.ndarray) -> np.ndarray:
-    values ^= values >> np.uint64(32)
-    values *= _MIXER
-    return values
-
-
-def octets_of(words: pl.Series) -> tuple[np.ndarray, np.ndarray]:
-    array = words.to_arrow().cast(pa.large_string())
-    _, offset_buffer, data = array.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64)[array.offset :][: len(array) + 1]
-    return np.frombuffer(data, np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+def octets_of(strings: Strings) -> tuple[np.ndarray, np.ndarray]:
+    """Give Arrow's own bytes, and the bounds of each string in them. A null is an empty string."""
+    if isinstance(strings, pl.Series):
+        strings = strings.to_arrow()
+    elif not isinstance(strings, pa.Array):
+        strings = pa.array(strings, pa.large_string())
+    if strings.type != pa.large_string():
+        strings = strings.cast(pa.large_string())
+    if strings.null_count:
+        strings = strings.fill_null("")
+    _, bound_buffer, data = strings.buffers()
+    bounds = np.frombuffer(bound_buffer, np.int64)[strings.offset :][: len(strings) + 1]
+    return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]

@@ -10,7 +10,8 @@ import pyarrow as pa
 from moodmap.errors import InputError
 from moodmap.storage.paths import read_text
 from moodmap_udfs.entities.bio_labels import TAGS, TYPES, our_tag
-from moodmap_udfs.entities.words import HANDLE, NOISE, TAG_REST, words_of
+from moodmap_udfs.entities.words import HANDLE, NOISE, words_of
+from moodmap_udfs.kernels.names import TAG_REST
 from moodmap_udfs.text.tokens import places_in_lists, split
 
 UNKNOWN = "?"

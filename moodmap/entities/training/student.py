@@ -12,9 +12,11 @@ from moodmap.entities.training.tagged_tweets import Batch, TaggedTweets
 from moodmap.entities.training.word_vectors import WordVectors
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.tagger import GATE_LOGIT, TOPIC_WIDTH, Tagger
-from moodmap_udfs.entities.windows import SHAPES, SUBWORDS, WINDOW, WindowBatch, subwords
-from moodmap_udfs.features.blocks import row_table
+from moodmap_udfs.entities.windows import SUBWORDS, WINDOW, WindowBatch, subwords
+from moodmap_udfs.features.blocks import Block, row_table
 from moodmap_udfs.hashing import hash_words
+from moodmap_udfs.kernels.windows import SHAPES
+from moodmap_udfs.text.vocabulary import Vocabulary
 
 _WORD, _SHAPE, _PAIR, _FIRST, _SECOND = 48, 8, 12, 128, 48
 _MOST_WORDS, _MOST_PAIRS = 160_000, 80_000
@@ -58,7 +60,7 @@ class Student(nn.Module):
     def __init__(self, tagged: TaggedTweets, pretrained: WordVectors) -> None:
         super().__init__()
         norms = tagged.norms
-        self.hashes, self.subwords_of = hash_words(norms.words), subwords(norms.words)
+        self.subwords_of = _subword_matrix(norms.words)
         self.known = _known_words(tagged, pretrained)
         self.meanings = torch.tensor(pretrained.of(self.known))
         numbered = dict(zip(self.known, range(len(self.known)), strict=True))
@@ -66,7 +68,7 @@ class Student(nn.Module):
         # Hiding a word, the more often the rarer it is, teaches what to make of unknown ones.
         uses = np.bincount(norms.ids, minlength=len(norms.words))
         self.hidden_share = 0.4 / np.sqrt(np.maximum(uses, 1)) + 0.01
-        self.pair_slots = _known_pairs(tagged, self.hashes)
+        self.pair_slots = _known_pairs(tagged)
         self.pair_rows = row_table(self.pair_slots)
 
         self.own = nn.Embedding(len(self.known), _WORD, sparse=True)
@@ -111,7 +113,7 @@ class Student(nn.Module):
         hashes = hash_words(self.known)
         order = np.argsort(hashes)
         tables = {
-            "words": self._vectors(order, subwords(self.known.gather(order))),
+            "words": self._vectors(order, _subword_matrix(self.known.gather(order))),
             "subwords": self.subwords.weight,
             "pairs": self.pairs.weight[1:],
         }
@@ -152,17 +154,19 @@ class Student(nn.Module):
         random: np.random.Generator,
     ) -> torch.Tensor:
         window_batch = batch.window_batch
-        cells, means = window_batch.cells[positions], window_batch.means()
+        cells, norms = window_batch.cells[positions], window_batch.norms
         windows = cells[:, None] + WINDOW
-        pairs = self.pair_rows[window_batch.pair_slots(self.hashes[batch.norm_ids], cells)]
+        pairs = self.pair_rows[window_batch.pair_slots(cells)]
         # A pair is listed for having been in a name, so the network must not rest on that alone.
         pairs *= random.random(pairs.shape) > 0.3
+        shares = np.repeat(1 / np.maximum(norms.lengths, 1).astype(np.float32), norms.lengths)
+        means = Block(norms.ids, norms.offsets, shares).matrix(None, len(norms.vocabulary))
         topics = torch.tensor(means.toarray()) @ vectors[:-1, :TOPIC_WIDTH]
         inputs = [
             _rows(vectors, window_batch.ids[windows]),
             _rows(self.shapes.weight, window_batch.shapes[windows]),
             self.pairs(torch.tensor(pairs)),
-            _rows(topics, window_batch.norms.tweet_at(positions)),
+            _rows(topics, window_batch.tweet_at(positions)),
         ]
         flat = torch.cat([each.flatten(1) for each in inputs], dim=1)
         kept = (random.random(flat.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
@@ -178,6 +182,10 @@ def _rows(table: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
     return chosen.reshape(*rows.shape, *table.shape[1:])
 
 
+def _subword_matrix(norms: pl.Series) -> sparse.csr_array:
+    return sum(block.matrix(None, SUBWORDS) for block in subwords(Vocabulary.of(norms)))
+
+
 def _known_words(tagged: TaggedTweets, pretrained: WordVectors) -> pl.Series:
     norms = tagged.norms
     uses = np.bincount(norms.ids, weights=1 + tagged.is_name, minlength=len(norms.words))
@@ -185,14 +193,14 @@ def _known_words(tagged: TaggedTweets, pretrained: WordVectors) -> pl.Series:
     return pl.concat([pretrained.whole_words(), used]).unique(maintain_order=True).head(_MOST_WORDS)
 
 
-def _known_pairs(tagged: TaggedTweets, hashes: np.ndarray) -> np.ndarray:
+def _known_pairs(tagged: TaggedTweets) -> np.ndarray:
     """The commonest pairs of words with one that is sometimes in a name."""
     norms = tagged.norms
     window_batch = WindowBatch.of_parts(norms, tagged.cases, tagged.tag_places, tagged.kinds)
     uses, named = (np.bincount(norms.ids, weights) for weights in (None, tagged.is_name))
     is_telling = tagged.is_name | (named > 0.02 * uses)[norms.ids]
     slots, uses = np.unique(
-        window_batch.pair_slots(hashes, window_batch.cells[is_telling]), return_counts=True
+        window_batch.pair_slots(window_batch.cells[is_telling]), return_counts=True
     )
     commonest = np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses > 2), _MOST_PAIRS)]
     return np.sort(slots[commonest]).astype(np.int32)

@@ -7,8 +7,9 @@ import polars as pl
 
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.windows import WindowBatch
-from moodmap_udfs.entities.words import LOWER, MIXED, TITLE, UNCASED, UPPER, words_of
-from moodmap_udfs.text.tokens import Tokens, places_in_lists, split
+from moodmap_udfs.entities.words import words_of
+from moodmap_udfs.kernels.windows import LOWER, MIXED, TITLE, UNCASED, UPPER
+from moodmap_udfs.text.tokens import Tokens, offsets_of, places_in_lists, split
 
 # The share of tweets that are lower-cased, that have only their names so, and that are
 # written as a shout or as a headline.
@@ -37,7 +38,7 @@ class TaggedTweets:
 
     def __init__(self, tweets: pl.DataFrame) -> None:
         words = words_of(split(tweets["text"].to_arrow()))
-        self.norms = words.norms.renamed(words.norms.words)
+        self.norms = words.norms
         self.cases, self.tag_places, self.kinds = words.cases, words.tag_places, words.kinds
         self.probabilities, self.times = (
             unpack_probabilities(tweets["probabilities"]),
@@ -53,7 +54,7 @@ class TaggedTweets:
     def batch(self, tweets: np.ndarray, random: np.random.Generator) -> Batch:
         positions, lengths = self.norms.positions_in(tweets), self.norms.lengths[tweets]
         norm_ids, ids = np.unique(self.norms.ids[positions], return_inverse=True)
-        norms = Tokens(self.norms.words.gather(norm_ids), ids, np.append(0, lengths.cumsum()))
+        norms = Tokens(self.norms.vocabulary[norm_ids], ids, offsets_of(lengths))
         casing = np.repeat(np.searchsorted(_RECASED, random.random(len(tweets))), lengths)
         cases, is_later = self.cases[positions], places_in_lists(lengths) > 0
         recased = np.select(

@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from moodmap_udfs.kernels.words import MENTION
 from moodmap_udfs.model import Model
-from moodmap_udfs.text.tokens import LINK, MENTION, Tokens
+from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import LINK, Vocabulary
 
 SAMPLE = 50_000
 _CANDIDATES = 4000
@@ -22,7 +24,7 @@ def sentiment_dictionary(model: Model, texts: list[str]) -> dict[str, list[dict[
     words = common["word"].head(_CANDIDATES)
     # One tweet a word, after one tweet with none.
     offsets = np.concatenate([[0], np.arange(len(words) + 1)]).astype(np.int32)
-    alone = Tokens(words, np.arange(len(words), dtype=np.int32), offsets)
+    alone = Tokens(Vocabulary.of(words), np.arange(len(words), dtype=np.int32), offsets)
     probabilities, _ = model.probabilities(model.read(alone))
     relevancy = (probabilities[1:] - probabilities[0]) / np.maximum(1 - probabilities[0], 1e-6)
     return {

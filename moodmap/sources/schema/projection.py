@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cache, reduce
 
 from pyspark.sql import Column, DataFrame
@@ -25,9 +24,9 @@ from pyspark.sql.types import (
 from moodmap.sources.schema.discovered import EACH, Field
 from moodmap.sources.schema.fields import Choice, Fields, Formula
 from moodmap.spark.columns import quoted, union_by_name
-from moodmap_udfs.ingest import MAX_TEXT_BYTES, MISSING
+from moodmap_udfs.ingest import MAX_TEXT_BYTES, MISSING, RETWEET_START
 from moodmap_udfs.ingest.repairs import DAMAGE, REPAIRED, REPAIRS, Repair
-from moodmap_udfs.ingest.time_formats import FIRST_YEAR, LAST_YEAR
+from moodmap_udfs.ingest.time_formats import PLAUSIBLE_TIMES
 
 REJECT_REASON = "__fault"  # why the row could not be parsed
 ROW = "__row"  # the row as written
@@ -84,8 +83,8 @@ def unless_missing(value: Column) -> Column:
 
 @cache
 def _missing_values() -> Column:
-    """One literal, made once, since each costs calls to the JVM. Spark quotes JSON's bare NaN."""
-    return F.split(F.lit(",".join([*MISSING, '"NaN"'])), ",")
+    """One literal, made once, since each costs calls to the JVM."""
+    return F.split(F.lit(",".join(MISSING)), ",")
 
 
 def _select(posts: "_Posts") -> DataFrame:
@@ -121,7 +120,7 @@ def _select(posts: "_Posts") -> DataFrame:
 
 
 def credits_another(text: Column) -> Column:
-    return text.startswith("RT @").eqNullSafe(True)
+    return text.startswith(RETWEET_START).eqNullSafe(True)
 
 
 def _as_id(written: Column) -> Column:
@@ -144,8 +143,7 @@ def _damage_in(text: Column, kinds: Sequence[str]) -> Column:
 
 def _if_plausible(time: Column) -> Column:
     """Databases write 1899, 1970 or 9999 where there is no time."""
-    first, last = (datetime(year, 1, 2, tzinfo=UTC) for year in (FIRST_YEAR, LAST_YEAR))
-    return F.when(time.between(first, last), time)
+    return F.when(time.between(*PLAUSIBLE_TIMES), time)
 
 
 def column_at(field: Field) -> Column:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from moodmap_udfs.analysis.counted import authors_of, emotion_numbers, first_uses, groups_of
 from moodmap_udfs.analysis.measures import Baseline, with_measures
-from moodmap_udfs.entities.spans import SPAN_TYPES
+from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES
 from moodmap_udfs.hashing import hash_words
 
 # An entity with more distinct texts is measured on a sample of this many: those of lowest hash.
@@ -14,31 +17,51 @@ MOST_TEXTS = 20_000
 WORDINGS = 2**63  # a wording is a hash below this
 # A text that lists a dozen accounts, or names, says little about each. These many count in full.
 _WHOLE_MENTIONS, _WHOLE_NAMES = 3, 6
-_IS_MENTION = pl.col("type") == SPAN_TYPES.index("MENTION")
-_TYPE = pl.Enum(SPAN_TYPES)
+_IS_MENTION = pl.col("type") == MENTION
 _SPACED_TYPES = [SPAN_TYPES.index("PER"), SPAN_TYPES.index("LOC")]
 
 
 def list_occurrences(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame:
     """Give a row for each entity of each tweet. `key` is the hash of the entity's key."""
     lists = batch["entities"]
-    tweets = pl.DataFrame(batch.select(["emotion", "wording", "author"])).with_columns(
-        pl.col("emotion").cast(pl.Enum(emotions)).to_physical(),
-        weight=pl.Series(lists.value_lengths()),
+    entities = lists.flatten()
+    hashes = hash_words(entities.field("key"))
+    places, tweets = first_uses(lists, hashes)
+    types = pc.index_in(entities.field("type"), pa.array(SPAN_TYPES)).to_numpy().astype(np.uint8)
+    whole = np.where(types[places] == MENTION, _WHOLE_MENTIONS, _WHOLE_NAMES)
+    weights = np.minimum(whole / lists.value_lengths().fill_null(0).to_numpy()[tweets], 1)
+    return _occurrences(batch, tweets, emotions, hashes[places], weights).with_columns(
+        text=pl.Series(entities.field("text").take(places)),
+        written_key=pl.Series(entities.field("key").take(places)),
+        type=types[places],
     )
-    owners = pl.Series("tweet", lists.value_parent_indices())
-    written = pl.DataFrame(pa.RecordBatch.from_struct_array(lists.flatten()))
-    entities = written.select(
-        "text",
-        pl.col("type").cast(_TYPE).to_physical(),
-        key=hash_words(written["key"]),
-        written_key="key",
-        tweets=pl.lit(1, pl.UInt32),
+
+
+def list_groups(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame:
+    """Take each group for an entity that all its tweets name."""
+    groups = pl.Series(groups_of(batch))
+    tweets, weights = np.arange(len(batch)), np.ones(len(batch))
+    return _occurrences(batch, tweets, emotions, hash_words(groups), weights).with_columns(
+        text=groups, written_key=groups, type=pl.lit(SPAN_TYPES.index("MISC"), pl.UInt8)
     )
-    is_first = (entities["key"] + owners.cast(pl.UInt64)).is_first_distinct()
-    occurrences = entities.hstack(tweets[owners]).filter(is_first, pl.col("emotion").is_not_null())
-    whole = pl.when(_IS_MENTION).then(_WHOLE_MENTIONS).otherwise(_WHOLE_NAMES)
-    return occurrences.with_columns(weight=(whole / pl.col("weight")).clip(0, 1).cast(pl.Float32))
+
+
+def _occurrences(
+    batch: pa.RecordBatch,
+    tweets: np.ndarray,
+    emotions: Sequence[str],
+    keys: np.ndarray,
+    weights: np.ndarray,
+) -> pl.DataFrame:
+    columns = {
+        "key": keys,
+        "emotion": emotion_numbers(batch, emotions)[tweets],
+        "wording": batch["wording"].to_numpy()[tweets],
+        "author": authors_of(batch).gather(tweets),
+        "weight": weights.astype(np.float32),
+        "tweets": np.ones(len(tweets), np.uint32),
+    }
+    return pl.DataFrame(columns)
 
 
 def condensed(occurrences: pl.DataFrame) -> pl.DataFrame:
@@ -95,8 +118,8 @@ def count_keys(occurrences: pl.DataFrame, *, baseline: Baseline) -> pl.DataFrame
         .agg(pl.sum("tweets"))
         .join(count_voices(shared), on=["key", "emotion"], how="left")
         .join(_names(shared), on="key")
-        .join(_samples(shared), on="key", how="left")
-        .with_columns(pl.col("voices").fill_null(0), texts=_all_texts())
+        .join(sampled_fractions(shared), on="key", how="left")
+        .with_columns(pl.col("voices").fill_null(0), texts=all_texts())
     )
     columns = ["key", "written_key", "emotion", "text", "type", "tweets", "texts", "voices"]
     counts = with_measures(pl.concat([lone.select(columns), totals.select(columns)]), baseline)
@@ -108,14 +131,14 @@ def count_keys(occurrences: pl.DataFrame, *, baseline: Baseline) -> pl.DataFrame
     )
 
 
-def _samples(occurrences: pl.DataFrame) -> pl.DataFrame:
+def sampled_fractions(occurrences: pl.DataFrame) -> pl.DataFrame:
     """Give the `fraction` of its texts that each sampled key's sample is."""
     sampled = occurrences.filter(pl.col("wording").is_null())["key"]
     rows = occurrences.filter(pl.col("key").is_in(sampled.implode()))
     return rows.group_by("key").agg(fraction=pl.max("wording") / float(WORDINGS))
 
 
-def _all_texts() -> pl.Expr:
+def all_texts() -> pl.Expr:
     estimate = pl.col("texts").fill_null(0) / pl.col("fraction").fill_null(1)
     return estimate.round().cast(pl.Int64).clip(1, pl.col("tweets"))
 

@@ -7,10 +7,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from moodmap_udfs.entities.spans import SPAN_TYPES, Spans
+from moodmap_udfs.entities.phrases import Phrases
+from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES, Spans
 from moodmap_udfs.entities.words import Words, words_of
+from moodmap_udfs.hashing import HashIndex, hash_words
 from moodmap_udfs.runtime.model_files import Files
-from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.tokens import Tokens, split
+from moodmap_udfs.text.vocabulary import Vocabulary
 
 SCHEMA = {
     "spelling": pl.String,
@@ -21,6 +24,7 @@ SCHEMA = {
     "is_everyday": pl.Boolean,  # an ordinary word too, as "United" and "US" are
     "is_ignored": pl.Boolean,
 }
+_TYPE_NUMBER = pl.col("type").cast(pl.Enum(SPAN_TYPES)).to_physical()
 
 
 @dataclass(frozen=True)
@@ -36,47 +40,31 @@ class Aliases:
 
     def added_to(self, tagged: Spans, words: Words) -> Spans:
         """Add the names that the tagger missed. One within a longer name is left alone."""
-        if self._phrases.is_empty():
-            return tagged
-        found = self._search(words)
-        reach = np.append(0, tagged.ends)[np.searchsorted(tagged.starts, found.starts, "right")]
-        found = found[found.ends > reach]
-        reach = np.append(0, found.ends)[np.searchsorted(found.starts, tagged.ends)]
-        return tagged[tagged.starts >= reach] + found
+        return tagged.overlaid(self._search(words)) if len(self.table) else tagged
 
-    def applied_to(self, entities: pl.DataFrame) -> pl.DataFrame:
-        """Give each `key` and `type` the file's, and drop the entities to ignore."""
+    def applied_to(
+        self, keys: Vocabulary, types: np.ndarray
+    ) -> tuple[Vocabulary, np.ndarray, np.ndarray, np.ndarray]:
+        """Give some names the file's keys and types. Mark those that it lists, and ignores."""
+        is_ignored = np.zeros(len(keys), bool)
         if self.table.is_empty():
-            return entities
-        listed = entities.join(self._by_key, on="key", how="left", maintain_order="left")
-        kind = pl.col("type")
-        return (
-            listed.filter(~pl.col("is_ignored").fill_null(False))
-            .with_columns(
-                key=pl.coalesce("shared_key", "key"),
-                type=pl.when(kind != "MENTION").then("given_type").fill_null(kind),
-            )
-            .select(entities.columns)
-        )
+            return keys, types, is_ignored, is_ignored
+        rows = self._own_keys.find(keys.hashes)
+        listed = np.flatnonzero(rows >= 0)
+        entries, types = self._typed[rows[listed]], types.copy()
+        is_ignored[listed] = entries["is_ignored"].to_numpy()
+        is_given = entries["is_type_given"].fill_null(False).to_numpy() & (types[listed] != MENTION)
+        types[listed[is_given]] = entries["type"].filter(is_given).to_numpy()
+        return keys.replaced(listed, entries["key"]), types, rows >= 0, is_ignored
 
     def _search(self, words: Words) -> Spans:
-        norms, phrases = words.norms, self._phrases
-        starts = norms.where(norms.words.is_in(phrases["first"].implode()))
-        read, matches = norms.words.gather(norms.ids[starts]), []
-        for size in range(1, phrases["size"].to_numpy().max() + 1):
-            runs = pl.DataFrame({"start": starts, "phrase": read})
-            matches.append(runs.join(phrases, on="phrase"))
-            goes_on = ~words.is_first[starts + size]
-            goes_on[goes_on] = words.can_go_on(starts[goes_on] + size)
-            starts = starts[goes_on]
-            read = read.filter(goes_on) + " " + norms.words.gather(norms.ids[starts + size])
-        found = pl.concat(matches).sort("start", "size", descending=[False, True])
-        starts = found["start"].to_numpy()
-        as_written = words.written.words.gather(words.written.ids[starts])
-        is_alike = (as_written == found["spelling"]).to_numpy() & ~words.is_shouted(starts)
-        spans = Spans(starts, starts + found["size"].to_numpy(), found["type"].to_numpy())
-        spans = spans[~found["is_everyday"].to_numpy() | is_alike]
-        return spans[spans.starts >= np.maximum.accumulate(np.append(0, spans.ends))[:-1]]
+        phrases, rows = self._phrases
+        starts, ends, found = phrases.find(words)
+        named = rows[found]
+        as_written = words.written.vocabulary[words.written.ids[starts]].words
+        is_alike = (as_written == named["spelling"]).to_numpy() & ~words.is_shouted(starts)
+        spans = Spans(starts, ends, named["type"].to_numpy())
+        return spans[~named["is_everyday"].to_numpy() | is_alike]
 
     @cached_property
     def sought(self) -> pl.DataFrame:
@@ -84,29 +72,19 @@ class Aliases:
         return self.table.filter(~pl.col("is_ignored"), ~pl.col("spelling").str.starts_with("@"))
 
     @cached_property
-    def _phrases(self) -> pl.DataFrame:
+    def _phrases(self) -> tuple[Phrases, pl.DataFrame]:
         """Each name's words, and all of them run together as in a hashtag."""
-        names = self.sought
-        norms = words_of(split(names["spelling"].to_arrow())).norms.to_lists()
+        names = self.sought.with_columns(_TYPE_NUMBER)
+        norms = words_of(split(names["spelling"])).norms.to_lists()
         spelt = [norms, norms.list.join("").str.split(" ")]
-        return (
-            pl.concat(names.with_columns(norms=each) for each in spelt)
-            .select(
-                "spelling",
-                "is_everyday",
-                phrase=pl.col("norms").list.join(" "),
-                first=pl.col("norms").list.first(),
-                size=pl.col("norms").list.len().cast(pl.Int64),
-                type=pl.col("type").cast(pl.Enum(SPAN_TYPES)).to_physical().cast(pl.Int64),
-            )
-            .unique(maintain_order=True)
-        )
+        rows = pl.concat(names.with_columns(norms=each) for each in spelt)
+        rows = rows.filter(pl.col("norms").list.len() > 0).sort("is_everyday", maintain_order=True)
+        return Phrases(Tokens.of_lists(rows["norms"])), rows.drop("norms")
 
     @cached_property
-    def _by_key(self) -> pl.DataFrame:
-        return self.table.select(
-            "is_ignored",
-            key="own_key",
-            shared_key="key",
-            given_type=pl.when("is_type_given").then("type"),
-        ).unique("key", keep="first")
+    def _own_keys(self) -> HashIndex:
+        return HashIndex.of(hash_words(self.table["own_key"]))
+
+    @cached_property
+    def _typed(self) -> pl.DataFrame:
+        return self.table.with_columns(_TYPE_NUMBER)

@@ -11,17 +11,14 @@ from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.bio_labels import TAGS, our_tag
 from moodmap_udfs.entities.lists import as_lists, names_of
 from moodmap_udfs.entities.spans import decode, is_credit
-from moodmap_udfs.entities.words import (
-    HANDLE,
-    OUTSIDE_TAG,
-    TAG_REST,
-    Words,
-    words_of,
-)
+from moodmap_udfs.entities.words import HANDLE, Words, words_of
+from moodmap_udfs.kernels.names import OUTSIDE_TAG, TAG_REST
+from moodmap_udfs.kernels.scanner import GLUE
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.broadcast import BroadcastModel
 from moodmap_udfs.text.emoticons import symbol_class
-from moodmap_udfs.text.tokens import GLUE, LINK, split
+from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.vocabulary import LINK
 
 # No word piece is shorter than a character, so a chunk always fits BERT's 512 pieces.
 _CHUNK_CHARACTERS = 480

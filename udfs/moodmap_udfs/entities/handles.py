@@ -2,14 +2,10 @@
 
 import polars as pl
 
-from moodmap_udfs.text.tokens import WORD_CHARACTER, mark_links, unescape
+from moodmap_udfs.text.alphabet import WORD_CHARACTER
 
 # Twitter credits a retweet's author with `RT @name`, and Weibo a repost's with `//@name`.
 HANDLE_OR_CREDIT = rf"(?://\s?|(?-u:\b)(?i:rt):? ?)?[@＠]{WORD_CHARACTER}[-{WORD_CHARACTER}]*"
-
-
-def without_links(texts: pl.Series) -> pl.Series:
-    return mark_links(unescape(texts.fill_null("")), " ")
 
 
 def mentions_in(texts: pl.Series) -> pl.DataFrame:

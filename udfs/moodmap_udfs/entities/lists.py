@@ -1,58 +1,71 @@
 """Spans as the column `entities`: for each tweet a list of `{text, type, key}`."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from moodmap_udfs.entities.aliases import Aliases
-from moodmap_udfs.entities.keys import keys_of
-from moodmap_udfs.entities.spans import SPAN_TYPES, Spans, mentions
-from moodmap_udfs.entities.words import TAG_START, Words
-from moodmap_udfs.text.tokens import SPACE, Tokens, ranges
+from moodmap_udfs.entities.firms import with_firms
+from moodmap_udfs.entities.keys import key_vocabulary
+from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES, Spans, mentions
+from moodmap_udfs.entities.words import Words
+from moodmap_udfs.kernels.names import spell_names
+from moodmap_udfs.text.tokens import offsets_of
+from moodmap_udfs.text.vocabulary import Vocabulary
 
 _LONGEST_NAME = 12  # in words; a longer span is a tagger's slip
 
 
-def names_of(words: Words, tagged: Spans, aliases: Aliases) -> pl.DataFrame:
-    """Give a row for each of the tagged names, the aliases and the mentions."""
-    tagged = tagged[tagged.ends - tagged.starts <= _LONGEST_NAME]
-    spans = aliases.added_to(tagged, words) + mentions(words)
-    found = {
-        "text": _texts(words, spans),
-        "type": pl.Series(SPAN_TYPES).gather(spans.types),
-        "tweet": words.norms.tweet_at(spans.starts),
-    }
-    return pl.DataFrame(found)
+@dataclass(frozen=True)
+class Names:
+    """The names that an engine found, in the order of their tweets."""
+
+    texts: Vocabulary
+    types: np.ndarray  # places in SPAN_TYPES
+    tweets: np.ndarray
+
+    @staticmethod
+    def of_tables(*tables: pl.DataFrame) -> "Names":
+        """Take rows of `text`, `type` and `tweet`."""
+        rows = pl.concat(tables).sort("tweet", maintain_order=True)
+        types = rows["type"].cast(pl.Enum(SPAN_TYPES)).to_physical().to_numpy()
+        return Names(Vocabulary.of(rows["text"]), types, rows["tweet"].to_numpy())
+
+
+def names_of(words: Words, tagged: Spans, aliases: Aliases) -> Names:
+    """Gather the tagged names, the listed ones and the mentions."""
+    tagged = with_firms(tagged[tagged.ends - tagged.starts <= _LONGEST_NAME], words)
+    spans, written = aliases.added_to(tagged, words) + mentions(words), words.written
+    parts = written.vocabulary.octets, written.vocabulary.bounds, written.ids
+    texts = spell_names(*parts, words.gaps, words.tag_places, spans.starts, spans.ends)
+    return Names(Vocabulary(*texts), spans.types, written.tweet_at(spans.starts))
 
 
 def as_lists(
-    found: pl.DataFrame, tweets: int, aliases: Aliases, is_read: np.ndarray | None = None
+    names: Names, tweets: int, aliases: Aliases, is_read: np.ndarray | None = None
 ) -> pa.Array:
-    """Take rows of `text`, `type` and `tweet`, in the order of their tweets.
-
-    A tweet that `is_read` does not mark gets an empty list.
-    """
-    entities = found.with_columns(key=keys_of(found["text"]))
-    is_slight = pl.col("key").str.contains("^(?:[0-9]*|[a-z])$")
-    is_listed = pl.col("key").is_in(aliases.table["own_key"].implode())
-    is_name = (pl.col("type") == "MENTION") | ~is_slight | is_listed
-    is_wanted = is_read is None or pl.Series(is_read[found["tweet"].to_numpy()])
-    entities = aliases.applied_to(entities.filter(is_name & (pl.col("key") != "") & is_wanted))
-    offsets = np.searchsorted(entities["tweet"].to_numpy(), np.arange(tweets + 1))
-    fields = {name: entities[name].to_arrow().cast(pa.string()) for name in ("text", "type", "key")}
-    structs = pa.StructArray.from_arrays(list(fields.values()), list(fields))
-    return pa.ListArray.from_arrays(offsets.astype(np.int32), structs)
-
-
-def _texts(words: Words, spans: Spans) -> pl.Series:
-    written = words.written
-    texts = written.words.gather(written.ids[spans.starts])
-    longer = np.flatnonzero(spans.ends - spans.starts > 1)
-    sizes = (spans.ends - spans.starts)[longer] - 1
-    rest = ranges(spans.starts[longer] + 1, sizes)
-    between = (words.gaps[rest] == SPACE) + 2 * (words.tag_places[rest] == TAG_START)
-    parts = pl.Series(["", " ", "#", " #"]).gather(between) + written.words.gather(
-        written.ids[rest]
+    """A tweet that `is_read` does not mark gets an empty list."""
+    keys, types, is_listed, is_ignored = aliases.applied_to(
+        key_vocabulary(names.texts), names.types
     )
-    endings = Tokens(parts, np.arange(len(parts)), np.append(0, np.cumsum(sizes))).to_lists()
-    return texts.scatter(longer, texts.gather(longer) + endings.list.join(""))
+    is_name = (types == MENTION) | is_listed | ~_is_slight(keys)
+    is_kept = is_name & ~is_ignored & (np.diff(keys.bounds) > 0)
+    kept = np.flatnonzero(is_kept if is_read is None else is_kept & is_read[names.tweets])
+    fields = {
+        "text": names.texts[kept].to_arrow().cast(pa.string()),
+        "type": pa.array(SPAN_TYPES).take(types[kept]),
+        "key": keys[kept].to_arrow().cast(pa.string()),
+    }
+    offsets = offsets_of(np.bincount(names.tweets[kept], minlength=tweets))
+    return pa.ListArray.from_arrays(
+        offsets, pa.StructArray.from_arrays(list(fields.values()), list(fields))
+    )
+
+
+def _is_slight(keys: Vocabulary) -> np.ndarray:
+    """A number, or a single letter, is no name."""
+    is_number = pc.ascii_is_decimal(keys.to_arrow()).to_numpy(zero_copy_only=False)
+    return is_number | (np.diff(keys.bounds) == 1)

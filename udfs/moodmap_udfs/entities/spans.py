@@ -5,24 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from moodmap_udfs.entities.bio_labels import BEGINS, GOES_ON, OUTSIDE, TYPES
-from moodmap_udfs.entities.words import (
-    HANDLE,
-    INITIAL,
-    JOINER,
-    LETTERS,
-    UPPER,
-    Words,
-)
-from moodmap_udfs.text.tokens import GLUE
+from moodmap_udfs.entities.words import HANDLE, JOINER, LETTERS, Words
+from moodmap_udfs.kernels.scanner import GLUE
+from moodmap_udfs.kernels.windows import INITIAL, UPPER
 
 SPAN_TYPES = (*TYPES, "MENTION")
-_MENTION = len(TYPES)
+MENTION = len(TYPES)
 
-# On its own, one of these is a name only as an acronym: US, IT, WHO.
+# On its own, one of these is a name only as an acronym: US, IT, WHO. The last ones are titles.
 _SMALL_WORDS = """
     a am an and are as at be but by do for he her hi him his i if in is it me my no not of oh ok on
     or our she so the them they this to up us we who you
-""".split()  # noqa: SIM905
+    capt col dame dr gov lt mr mrs ms mx prof rep rev sen sgt sir
+""".split()
 
 
 @dataclass(frozen=True)
@@ -41,6 +36,14 @@ class Spans:
         both = Spans(starts, np.append(self.ends, other.ends), np.append(self.types, other.types))
         return both[np.argsort(starts, kind="stable")]
 
+    def overlaid(self, listed: "Spans") -> "Spans":
+        """Add spans, which may overlap, in the place of those that they meet but are not within."""
+        listed = listed[listed.starts >= np.maximum.accumulate(np.append(0, listed.ends))[:-1]]
+        reach = np.append(0, self.ends)[np.searchsorted(self.starts, listed.starts, "right")]
+        listed = listed[listed.ends > reach]
+        reach = np.append(0, listed.ends)[np.searchsorted(listed.starts, self.ends)]
+        return self[self.starts >= reach] + listed
+
 
 def decode(
     words: Words, positions: np.ndarray, probabilities: np.ndarray, least: float = 0
@@ -53,7 +56,7 @@ def decode(
     positions, probabilities = positions[is_inside], probabilities[is_inside]
     begins, goes_on = probabilities[:, BEGINS], probabilities[:, GOES_ON]
     is_next = np.diff(positions, prepend=-2) == 1
-    is_rest = is_next & words.can_go_on(positions) & ((goes_on - begins).sum(axis=1) > 0)
+    is_rest = is_next & words.can_go_on[positions] & ((goes_on - begins).sum(axis=1) > 0)
     firsts = np.flatnonzero(~is_rest)
     by_type = np.add.reduceat(begins + goes_on, firsts)
     is_sure = by_type.max(axis=1) >= least * np.diff(firsts, append=len(positions))
@@ -71,7 +74,7 @@ def mentions(words: Words) -> Spans:
     """Every @handle, but for the one that a retweet credits."""
     handles = np.flatnonzero(words.kinds == HANDLE)
     handles = handles[~is_credit(words, handles)]
-    return Spans(handles, handles + 1, np.full(len(handles), _MENTION))
+    return Spans(handles, handles + 1, np.full(len(handles), MENTION))
 
 
 def is_credit(words: Words, handles: np.ndarray) -> np.ndarray:

@@ -10,20 +10,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from moodmap_udfs.entities.spans import Spans, decode
 from moodmap_udfs.entities.windows import WINDOW, WindowBatch, subwords
 from moodmap_udfs.entities.words import Words
-from moodmap_udfs.features.blocks import row_table, weight_rows
+from moodmap_udfs.features.blocks import Block, aligned_rows, row_table, weight_rows
+from moodmap_udfs.hashing import HashIndex
+from moodmap_udfs.kernels.sequences import number_ids
+from moodmap_udfs.kernels.windows import apply_layers, pass_gate
 from moodmap_udfs.model import softmax
 from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
+from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 GATE_LOGIT = -2.6  # a word passes the gate if its probability of being in a name is 7% or more
 TOPIC_WIDTH = 16  # of the word vectors' first numbers, which are averaged over the tweet
 
-_WORDS_AT_ONCE = 384  # so that a layer's input and output stay in the processor's cache
+_WORDS_AT_ONCE = 8192  # more would share more inputs, but outgrow the processor's cache
 
 
 @dataclass(frozen=True)
@@ -41,31 +45,20 @@ class Tagger:
         self, words: Words, gate: float = GATE_LOGIT
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the positions that pass the gate, and the probability of each tag at them."""
-        window_batch, hashes = WindowBatch.of(words), words.hashes
-        vectors = self._vectors(words.norms.words, hashes)
-        positions = np.flatnonzero(
-            (self._gate_logits(window_batch, vectors) > gate) & window_batch.may_be_name
-        )
-        cells, tweets = window_batch.cells[positions], words.norms.tweet_at(positions)
-        windows = cells[:, None] + WINDOW
-        looked_up = [
-            (vectors, window_batch.ids.take(windows)),
-            (self.arrays["shapes"], window_batch.shapes.take(windows)),
-            (self._tables["pairs"], self._pair_rows.take(window_batch.pair_slots(hashes, cells))),
-            (
-                window_batch.means() @ np.ascontiguousarray(vectors[:-1, :TOPIC_WIDTH]),
-                tweets[:, None],
-            ),
-        ]
-        is_next = (np.diff(cells) == 1).astype(np.float32)[:, None]
+        batch, norms = WindowBatch.of(words), words.norms
+        vectors = self._vectors(norms.vocabulary)
+        gates = vectors @ self.arrays["word_gate"].T, self.arrays["shape_gate"].T
+        positions = pass_gate(batch.cells, batch.may_be_name, batch.ids, batch.shapes, *gates, gate)
+        topics, cells = _topics(norms, vectors), batch.cells[positions]
         logits = np.empty((len(cells), len(self.arrays["output_bias"])), np.float32)
         for start in range(0, len(cells), _WORDS_AT_ONCE):
             # The second layer needs one more word on each side.
-            first, end = max(start - 1, 0), min(start + _WORDS_AT_ONCE + 1, len(cells))
-            inputs = [table.take(rows[first:end], axis=0) for table, rows in looked_up]
-            flat = np.concatenate([part.reshape(end - first, -1) for part in inputs], axis=1)
-            scored = self._layers(flat, is_next[first : end - 1])
-            logits[start : start + _WORDS_AT_ONCE] = scored[start - first :][:_WORDS_AT_ONCE]
+            some = slice(max(start - 1, 0), start + _WORDS_AT_ONCE + 1)
+            table, rows = self._fold(batch, positions[some], vectors, topics)
+            seconds = np.tile(self.arrays["second_bias"], (len(rows), 1))
+            apply_layers(table, rows, cells[some], self._second_weights, seconds)
+            scored = np.maximum(seconds, 0, out=seconds) @ self.arrays["output_weights"]
+            logits[start : start + _WORDS_AT_ONCE] = scored[start - some.start :][:_WORDS_AT_ONCE]
         return positions, softmax(logits + self.arrays["output_bias"])
 
     @cached_property
@@ -85,43 +78,68 @@ class Tagger:
         reports = {name: files[name] for name in ["metrics.json"] if name in files}
         return Tagger(unpack_arrays(files["weights.npz"]), reports=reports, **description)
 
-    def _vectors(self, norms: pl.Series, hashes: np.ndarray) -> np.ndarray:
+    def _vectors(self, norms: Vocabulary) -> np.ndarray:
         """A known word's vector has its sub-words added in already. The last row is padding."""
-        known = self.arrays["word_hashes"]
-        order = np.argsort(hashes)  # a search for sorted values is several times faster
-        rows = np.empty(len(hashes), np.int64)
-        rows[order] = np.minimum(np.searchsorted(known, hashes[order]), len(known) - 1)
-        unknown = np.flatnonzero(known.take(rows) != hashes)
+        rows = self._known.find(norms.hashes)
         vectors = self._tables["words"].take(np.append(rows + 1, 0), axis=0)
-        vectors[unknown] = subwords(norms.gather(unknown)) @ self._tables["subwords"][1:]
+        unknown = np.flatnonzero(rows < 0)
+        spelt = np.zeros((len(unknown), vectors.shape[1]), np.float32)
+        for block in subwords(norms[unknown]):
+            block.add_to(spelt, self._tables["subwords"][1:])
+        vectors[unknown] = spelt
         return vectors
 
-    def _gate_logits(self, window_batch: WindowBatch, vectors: np.ndarray) -> np.ndarray:
-        by_word, by_shape = self.arrays["word_gate"] @ vectors.T, self.arrays["shape_gate"]
-        before, own, after = (
-            of_words.take(window_batch.ids) + of_shapes.take(window_batch.shapes)
-            for of_words, of_shapes in zip(by_word, by_shape, strict=True)
-        )
-        own[1:-1] += before[:-2] + after[2:]
-        return own.take(window_batch.cells)
+    def _fold(
+        self, batch: WindowBatch, positions: np.ndarray, vectors: np.ndarray, topics: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Apply the first layer once to each distinct input at each place of the window.
 
-    def _layers(self, inputs: np.ndarray, is_next: np.ndarray) -> np.ndarray:
-        hidden = inputs @ self.arrays["first_weights"]
-        hidden += self.arrays["first_bias"]
-        np.maximum(hidden, 0, out=hidden)
-        before, own, after = hidden @ self.arrays["second_weights"]
-        own += self.arrays["second_bias"]
-        own[1:] += before[:-1] * is_next
-        own[:-1] += after[1:] * is_next
-        return np.maximum(own, 0, out=own) @ self.arrays["output_weights"]
+        Give the table of results, and the rows of it that add up to each word's first layer.
+        """
+        cells = batch.cells[positions]
+        inputs = [
+            *((vectors, batch.ids.take(cells + step)) for step in WINDOW),
+            *((self.arrays["shapes"], batch.shapes.take(cells + step)) for step in WINDOW),
+            *(
+                (self._tables["pairs"], each)
+                for each in self._pair_rows.take(batch.pair_slots(cells)).T
+            ),
+            (topics, batch.tweet_at(positions)),
+        ]
+        weights = self.arrays["first_weights"]
+        table = aligned_rows(len(inputs) * len(cells), weights.shape[1])
+        rows, filled = np.empty((len(inputs), len(cells)), np.int32), 0
+        for place, (source, ids) in enumerate(inputs):
+            rows[place], used = number_ids(ids, len(source), filled)
+            own, weights = weights[: source.shape[1]], weights[source.shape[1] :]
+            folded = np.matmul(
+                source.take(used, axis=0), own, out=table[filled : filled + len(used)]
+            )
+            filled += len(used)
+        folded += self.arrays["first_bias"]  # each word has one row of the last input
+        return table, rows.T
+
+    @cached_property
+    def _second_weights(self) -> np.ndarray:
+        return weight_rows(np.hstack(list(self.arrays["second_weights"])))[1:]
 
     @cached_property
     def _tables(self) -> dict[str, np.ndarray]:
         return {
-            name: weight_rows(self.arrays[name] * self.arrays[f"{name}_scales"].astype(np.float32))
+            name: weight_rows(self.arrays[name], self.arrays[f"{name}_scales"])
             for name in ("words", "subwords", "pairs")
         }
 
     @cached_property
+    def _known(self) -> HashIndex:
+        return HashIndex.of(self.arrays["word_hashes"])
+
+    @cached_property
     def _pair_rows(self) -> np.ndarray:
         return row_table(self.arrays["pair_slots"])
+
+
+def _topics(norms: Tokens, vectors: np.ndarray) -> np.ndarray:
+    sums = np.zeros((len(norms), TOPIC_WIDTH), np.float32)
+    Block(norms.ids, norms.offsets).add_to(sums, vectors)
+    return sums / np.maximum(norms.lengths, 1, dtype=np.float32)[:, None]

@@ -1,30 +1,20 @@
 """What the tagger's network reads of a batch. Training and tagging both build it here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
-from scipy import sparse
+import pyarrow.compute as pc
 
-from moodmap_udfs.entities.words import (
-    CASES,
-    JOINER,
-    LOWER,
-    TITLE,
-    UNCASED,
-    UPPER,
-    Words,
-    count_by_tweet,
-)
-from moodmap_udfs.hashing import hash_character_grams, hash_pairs, hash_words, slots_of
+from moodmap_udfs.entities.words import JOINER, Words
+from moodmap_udfs.features.blocks import Block
+from moodmap_udfs.hashing import hash_character_grams, hash_pairs, slots_of
+from moodmap_udfs.kernels.windows import REACH, lay_out
 from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import Vocabulary
 
-REACH = 2  # words on each side
-WINDOW = np.arange(-REACH, REACH + 1)
+WINDOW = np.arange(-REACH, REACH + 1, dtype=np.int32)
 SUBWORDS = 1 << 15
-
-_STYLES, _TAG_PLACES = 5, 3
-SHAPES = 1 + _STYLES * _TAG_PLACES * len(CASES)  # the first is the padding's
 
 
 @dataclass(frozen=True)
@@ -45,44 +35,23 @@ class WindowBatch:
     def of_parts(
         norms: Tokens, cases: np.ndarray, tag_places: np.ndarray, kinds: np.ndarray
     ) -> "WindowBatch":
-        cells = np.repeat(REACH * np.arange(1, len(norms) + 1), norms.lengths)
-        cells += np.arange(len(cells))
-        size = len(cells) + REACH * (len(norms) + 1)
-        ids, shapes = np.full(size, len(norms.words)), np.zeros(size, np.int64)
-        styles = np.repeat(_styles(norms, cases), norms.lengths)
-        ids[cells] = norms.ids
-        shapes[cells] = 1 + cases + len(CASES) * (tag_places + _TAG_PLACES * styles)
-        return WindowBatch(norms, cells, ids, shapes, kinds <= JOINER)
+        laid_out = lay_out(norms.ids, norms.offsets, cases, tag_places, len(norms.vocabulary))
+        return WindowBatch(norms, *laid_out, kinds <= JOINER)
 
-    def pair_slots(self, hashes: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    def pair_slots(self, cells: np.ndarray) -> np.ndarray:
         """Hash the word in each cell with the one before it, and with the one after."""
-        trio = np.append(hashes, np.uint64(1)).take(self.ids.take(cells[:, None] + [-1, 0, 1]))
-        return slots_of(hash_pairs(trio[:, :2], trio[:, 1:]))
+        hashes = np.append(self.norms.vocabulary.hashes, np.uint64(1))
+        before, own, after = (hashes.take(self.ids.take(cells + step)) for step in (-1, 0, 1))
+        return slots_of(np.stack([hash_pairs(before, own), hash_pairs(own, after)], axis=1))
 
-    def means(self) -> sparse.csr_array:
-        """The matrix that averages vectors of norms over each tweet."""
-        norms = self.norms
-        weights = np.repeat(1 / np.maximum(norms.lengths, 1).astype(np.float32), norms.lengths)
-        return sparse.csr_array((weights, norms.ids, norms.offsets), (len(norms), len(norms.words)))
+    def tweet_at(self, positions: np.ndarray) -> np.ndarray:
+        return (self.cells[positions] - positions) // REACH - 1
 
 
-def subwords(norms: pl.Series) -> sparse.csr_array:
-    """A row a norm: its runs of three and of four bytes, and its suffix."""
-    runs = [hash_character_grams(norms.str.head(24), size) for size in (3, 4)]
-    suffixes = hash_words("suffix " + norms.str.tail(3)), np.arange(len(norms) + 1)
-    total = sparse.csr_array((len(norms), SUBWORDS), dtype=np.float32)
-    for hashes, offsets in (*runs, suffixes):
-        counts = np.diff(offsets)
-        weights = np.repeat(1 / np.sqrt(np.maximum(counts, 1), dtype=np.float32), counts)
-        total += sparse.csr_array((weights, slots_of(hashes) % SUBWORDS, offsets), total.shape)
-    return total
-
-
-def _styles(norms: Tokens, cases: np.ndarray) -> np.ndarray:
-    """Class tweets by their capitals, which mean little in a headline, a shout or a mumble."""
-    cased, lower, title, upper = (
-        count_by_tweet(marked, norms)
-        for marked in (cases != UNCASED, cases == LOWER, cases == TITLE, cases == UPPER)
-    )
-    styles = np.digitize((cased - lower) / np.maximum(cased, 1), [1e-6, 0.3, 0.65])
-    return np.where(upper > lower + title, _STYLES - 1, styles).astype(np.int8)
+def subwords(norms: Vocabulary) -> Iterator[Block]:
+    """A row a norm: its runs of three bytes, its runs of four, and its suffix."""
+    words = norms.to_arrow()
+    heads, tails = pc.utf8_slice_codeunits(words, 0, 24), pc.utf8_slice_codeunits(words, -3)
+    suffixes = Vocabulary.of(tails).prefixed("suffix ").hashes, np.arange(len(norms) + 1)
+    for hashes, offsets in (*(hash_character_grams(heads, size) for size in (3, 4)), suffixes):
+        yield Block.of_words(slots_of(hashes) & (SUBWORDS - 1), offsets)

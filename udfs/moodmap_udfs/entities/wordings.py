@@ -4,18 +4,21 @@ import numpy as np
 import pyarrow as pa
 
 from moodmap_udfs.entities.words import Words, words_of
-from moodmap_udfs.hashing import hash_sequences
+from moodmap_udfs.kernels.hashes import hash_tweets
+from moodmap_udfs.kernels.words import MENTION, PUNCTUATION
 from moodmap_udfs.runtime.batches import Columns
-from moodmap_udfs.text.tokens import LINK, MENTION, split
+from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.vocabulary import LINK
 
 WORDING_VERSION = 2  # 1 did not heed the order of the words
-_UNSAID = f"^(?:{MENTION}|{LINK}|rt|via|[[:punct:]“”–—]+)$"
+_UNSAID = (MENTION, LINK, "rt", "via")
 
 
 def text_fingerprints(words: Words) -> np.ndarray:
     """Hash each tweet's words and emoji in order, but not its links, mentions or `RT`."""
-    said = words.norms.without(words.norms.words.str.contains(_UNSAID))
-    hashes = hash_sequences(words.hashes.take(said.ids), said.offsets)
+    tokens, norms = words.norms, words.norms.vocabulary
+    is_said = ~(norms.is_in(_UNSAID) | norms.has_shape(PUNCTUATION))
+    hashes = hash_tweets(norms.hashes * is_said, tokens.ids, tokens.offsets)
     return (hashes >> np.uint64(1)).view(np.int64)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from moodmap_udfs.hashing import SLOTS, hash_words, slots_of
+from moodmap_udfs.hashing import SLOTS, slots_of
+from moodmap_udfs.kernels.sequences import add_rows
 from moodmap_udfs.text.padded_ngrams import hashed_ngrams
 from moodmap_udfs.text.tokens import Tokens
 
@@ -32,6 +33,19 @@ class Block:
         return Block(
             np.tile(slots, len(values)), offsets, values.astype(np.float32).ravel(), by_word
         )
+
+    @staticmethod
+    def of_words(slots: np.ndarray, offsets: np.ndarray) -> "Block":
+        """Together a word's features weigh as much as one, however many it has."""
+        counts = np.diff(offsets)
+        weights = 1 / np.sqrt(np.maximum(counts, 1), dtype=np.float32)
+        return Block(slots, offsets, np.repeat(weights, counts), by_word=True)
+
+    def add_to(self, sums: np.ndarray, table: np.ndarray, rows: np.ndarray | None = None) -> None:
+        """Add `matrix(rows) @ table` to `sums`."""
+        chosen = self.slots if rows is None else rows.take(self.slots)
+        values = np.empty(0, np.float32) if self.values is None else self.values
+        add_rows(sums, table, chosen, self.offsets, values)
 
     def matrix(self, columns: np.ndarray | None, width: int) -> sparse.csr_array:
         values = np.ones(len(self.slots), np.float32) if self.values is None else self.values
@@ -58,27 +72,27 @@ class Features:
 
     def dot(self, row_of_slot: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Equal `matrix() @ weights[row_of_slot]`, without building either."""
-        by_word = np.zeros((len(self.tokens.words), weights.shape[1]), np.float32)
-        for block in (block for block in self.blocks if block.by_word):
-            by_word += block.matrix(row_of_slot, len(weights)) @ weights
-        total = self._occurrences() @ by_word
-        for block in (block for block in self.blocks if not block.by_word):
-            total += block.matrix(row_of_slot, len(weights)) @ weights
+        tokens = self.tokens
+        by_word = np.zeros((len(tokens.vocabulary), weights.shape[1]), np.float32)
+        total = np.zeros((len(tokens), weights.shape[1]), np.float32)
+        for block in self.blocks:
+            block.add_to(by_word if block.by_word else total, weights, row_of_slot)
+        Block(tokens.ids, tokens.offsets).add_to(total, by_word)
         total *= length_scale(self.tokens)[:, None]
         return total
 
     def _occurrences(self) -> sparse.csr_array:
-        return Block(self.tokens.ids, self.tokens.offsets).matrix(None, len(self.tokens.words))
+        return Block(self.tokens.ids, self.tokens.offsets).matrix(None, len(self.tokens.vocabulary))
 
 
 def ngram_blocks(tokens: Tokens, sizes: Iterable[int], *, by_word: bool = True) -> Iterator[Block]:
     """`by_word` is for tokens that have the batch's own words, or a new name for each."""
-    hashes = hash_words(tokens.words)
+    hashes = tokens.vocabulary.hashes
     for size in sizes:
         if size == 1 and by_word:
             yield Block(slots_of(hashes), np.arange(len(hashes) + 1), by_word=True)
         else:
-            yield Block(slots_of(hashed_ngrams(tokens, hashes, size)), tokens.offsets)
+            yield Block(slots_of(hashed_ngrams(tokens, size)), tokens.offsets)
 
 
 def row_table(slots: np.ndarray) -> np.ndarray:
@@ -88,13 +102,17 @@ def row_table(slots: np.ndarray) -> np.ndarray:
     return rows
 
 
-def weight_rows(weights: np.ndarray) -> np.ndarray:
-    """Put a row of zeros first, as `row_table` needs."""
-    # Arrow aligns memory to cache lines, and numpy does not: a row would straddle two.
-    memory = pa.allocate_buffer((len(weights) + 1) * weights.shape[1] * 4)
-    rows = np.frombuffer(memory, np.float32).reshape(-1, weights.shape[1])
-    rows[0], rows[1:] = 0, weights
+def weight_rows(weights: np.ndarray, scales: np.ndarray | float = 1) -> np.ndarray:
+    """Scale some rows of weights, and put a row of zeros first, as `row_table` needs."""
+    rows = aligned_rows(len(weights) + 1, weights.shape[1])
+    rows[0] = 0
+    np.multiply(weights, np.float32(scales), out=rows[1:])
     return rows
+
+
+def aligned_rows(count: int, width: int) -> np.ndarray:
+    """Arrow aligns memory to cache lines, and numpy does not: a row would straddle two."""
+    return np.frombuffer(pa.allocate_buffer(count * width * 4), np.float32).reshape(count, width)
 
 
 def length_scale(tokens: Tokens) -> np.ndarray:

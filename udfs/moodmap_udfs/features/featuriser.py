@@ -7,7 +7,7 @@ import numpy as np
 
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import Block, Features, FeatureSet, length_scale
-from moodmap_udfs.features.preparation import RESPELLINGS, respelt
+from moodmap_udfs.features.preparation import RESPELLINGS, norms_for, respelt
 from moodmap_udfs.runtime.model_files import Files, nested, within
 from moodmap_udfs.scorers import Scorer, load_scorer
 from moodmap_udfs.scorers.network import Network
@@ -22,7 +22,7 @@ class Featuriser:
     pretrained: Scorer | None = None
 
     def extract(self, model_input: ModelInput) -> Features:
-        tokens = respelt(model_input.norms, self.features)
+        tokens = respelt(norms_for(model_input, self.features), self.features)
         features = extract(tokens, {**self.features, **dict.fromkeys(RESPELLINGS)})
         if self.pretrained is None:
             return features

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from moodmap_udfs.emotions import QUADRANT_OF, valence_of
+from moodmap_udfs.kernels.words import NEGATED
 from moodmap_udfs.lang import languages
+from moodmap_udfs.text.alphabet import HAN, WORD_CHARACTER
 from moodmap_udfs.text.emoticons import emotion_of
-from moodmap_udfs.text.negation import NEGATED
-from moodmap_udfs.text.tokens import HAN, WORD_CHARACTER, Tokens
+from moodmap_udfs.text.tokens import Tokens
 
 _REACH = 3
 
@@ -38,7 +39,7 @@ def polarities(tokens: Tokens, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray
     faces = [_polarity_of_symbol(symbol) for symbol in words.filter(is_symbol)]
     by_word[is_symbol] = np.where(faces, faces, by_word[is_symbol])
     values = by_word.take(tokens.ids)
-    _with_pairs(values, Tokens(words, tokens.ids, tokens.offsets), lexicon["polar"])
+    _with_pairs(values, tokens.respelt(words), lexicon["polar"])
 
     positions = np.flatnonzero(values)
     tweets, weights = tokens.tweet_at(positions), values[positions]
@@ -55,8 +56,8 @@ def polarities(tokens: Tokens, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray
 
 
 def _factors(words: pl.Series, lexicon: Lexicon) -> np.ndarray:
-    negators = "|".join(language.negators for language in languages().values())
-    is_negator = words.str.contains(f"^(?:{negators})$").to_numpy()
+    negators = [word for language in languages().values() for word in language.negators]
+    is_negator = words.is_in(negators).to_numpy()
     return np.where(is_negator, -1, _looked_up(words, lexicon["degrees"], 1))
 
 

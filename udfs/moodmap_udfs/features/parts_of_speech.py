@@ -4,7 +4,7 @@ import polars as pl
 import rjieba
 
 from moodmap_udfs.lang import language_of
-from moodmap_udfs.text.tokens import WORD_CHARACTER
+from moodmap_udfs.text.alphabet import WORD_CHARACTER
 from moodmap_udfs.tokenisers.chinese import lines_of
 
 SYMBOL = "x"

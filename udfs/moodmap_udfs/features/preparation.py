@@ -5,30 +5,37 @@ import polars as pl
 import Stemmer
 
 from moodmap_udfs.features.blocks import FeatureSet
+from moodmap_udfs.kernels.sequences import number_ids
+from moodmap_udfs.kernels.words import MARKED_WORD, MENTION, NEGATED, STARTS_WORD
 from moodmap_udfs.text import spelling
 from moodmap_udfs.text.emoticons import symbol_class
-from moodmap_udfs.text.negation import NEGATED, NEGATOR, negated_positions
-from moodmap_udfs.text.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
+from moodmap_udfs.text.model_input import ModelInput
+from moodmap_udfs.text.negation import NEGATORS, negated_positions
+from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import LINK, Vocabulary
 
 RESPELLINGS = ("split_hashtags", "abbreviations", "spelling")
+
+
+def norms_for(model_input: ModelInput, wanted: FeatureSet) -> Tokens:
+    """Capitals show a hashtag's words, unless hashtags are cut by a dictionary or left out."""
+    is_opened = wanted.get("metadata", True) and not wanted.get("split_hashtags")
+    return model_input.opened_norms if is_opened else model_input.norms
 
 
 def prepare(tokens: Tokens, wanted: FeatureSet) -> Tokens:
     tokens = respelt(tokens, wanted)
     negated = negated_positions(tokens) if wanted.get("negation") else np.empty(0, int)
-    is_unwanted = _is_unwanted(tokens.words, wanted)
+    is_unwanted = _is_unwanted(tokens.vocabulary, wanted)
     if synonyms := wanted.get("synonyms"):
-        tokens = Tokens(tokens.words.replace(dict(synonyms)), tokens.ids, tokens.offsets)
+        tokens = tokens.respelt(tokens.words.replace(dict(synonyms)))
     if language := wanted.get("stem"):
-        tokens = Tokens(stems(tokens.words, language), tokens.ids, tokens.offsets)
-    words, which = np.unique(tokens.ids[negated], return_inverse=True)
-    ids = tokens.ids.copy()
-    ids[negated] = len(tokens.words) + which
-    marked = pl.concat([tokens.words, NEGATED + tokens.words.gather(words)], rechunk=True)
-    tokens = Tokens(marked, ids, tokens.offsets)
-    if not is_unwanted.any():
-        return tokens
-    return tokens.without(pl.concat([is_unwanted, is_unwanted.gather(words)]))
+        tokens = tokens.respelt(stems(tokens.words, language))
+    vocabulary, ids = tokens.vocabulary, tokens.ids.copy()
+    ids[negated], words = number_ids(ids[negated], len(vocabulary), len(vocabulary))
+    tokens = Tokens(vocabulary + vocabulary[words].prefixed(NEGATED), ids, tokens.offsets)
+    is_unwanted = np.append(is_unwanted, is_unwanted[words])
+    return tokens.without(is_unwanted) if is_unwanted.any() else tokens
 
 
 def respelt(tokens: Tokens, wanted: FeatureSet) -> Tokens:
@@ -46,35 +53,32 @@ def stems(words: pl.Series, language: str) -> pl.Series:
     return words.clone().scatter(rows, stemmer.stemWords(words.gather(rows).to_list()))
 
 
-def symbol_classes(words: pl.Series) -> tuple[np.ndarray, pl.Series]:
-    """Find the emoji and emoticons among `words`, and name the class of each."""
-    symbols = _is_symbol(words).arg_true()
-    classes = pl.Series(map(symbol_class, words.gather(symbols).to_list()), dtype=pl.String)
-    return symbols.filter(classes.is_not_null()).to_numpy(), classes.drop_nulls()
+def symbol_classes(vocabulary: Vocabulary) -> dict[int, str]:
+    """Name the class of each emoji and emoticon, by its id."""
+    symbols = np.flatnonzero(_is_symbol(vocabulary))
+    classes = zip(symbols.tolist(), map(symbol_class, vocabulary[symbols].to_list()), strict=True)
+    return {symbol: name for symbol, name in classes if name}
 
 
-def _is_unwanted(words: pl.Series, wanted: FeatureSet) -> pl.Series:
-    is_unwanted = pl.repeat(False, len(words), eager=True)
+def _is_unwanted(vocabulary: Vocabulary, wanted: FeatureSet) -> np.ndarray:
+    is_unwanted = np.zeros(len(vocabulary), bool)
     if stop_words := wanted.get("stop_words"):
-        is_unwanted |= words.is_in(stop_words) & ~words.str.contains(NEGATOR)
+        is_unwanted |= vocabulary.is_in(stop_words) & ~vocabulary.is_in(NEGATORS)
     if tags := wanted.get("only_tags"):
-        from moodmap_udfs.features.parts_of_speech import (
-            tags_of,
-        )  # jieba loads its dictionary on import
+        # jieba loads its dictionary on import.
+        from moodmap_udfs.features.parts_of_speech import tags_of
 
-        is_kept = tags_of(words, wanted["language"]).str.contains(f"^(?:{'|'.join(tags)})")
-        is_kept |= words.str.contains(NEGATOR) | words.is_in(wanted.get("names", []))
-        is_unwanted |= ~(is_kept | _is_symbol(words))
+        found = tags_of(vocabulary.words, wanted["language"])
+        is_kept = found.str.contains(f"^(?:{'|'.join(tags)})").to_numpy() | _is_symbol(vocabulary)
+        is_unwanted |= ~(is_kept | vocabulary.is_in([*NEGATORS, *wanted.get("names", [])]))
     if not wanted.get("metadata", True):
-        is_unwanted |= words.str.contains(f"^(?:#.|[0-9]|{LINK}$|{MENTION}$)")
+        is_unwanted |= vocabulary.words.str.contains(f"^(?:#.|[0-9]|{LINK}$|{MENTION}$)").to_numpy()
     emoji, punctuation = wanted.get("emoji"), wanted.get("punctuation")
     if not (emoji and punctuation):
-        is_emoji = pl.Series(np.isin(range(len(words)), symbol_classes(words)[0]))
-        is_unwanted |= (is_emoji & (not emoji)) | (
-            _is_symbol(words) & ~is_emoji & (not punctuation)
-        )
+        is_emoji = np.isin(range(len(vocabulary)), list(symbol_classes(vocabulary)))
+        is_unwanted |= np.where(is_emoji, not emoji, _is_symbol(vocabulary) & (not punctuation))
     return is_unwanted
 
 
-def _is_symbol(words: pl.Series) -> pl.Series:
-    return ~words.str.contains(f"^[#{NEGATED}]?{WORD_CHARACTER}")
+def _is_symbol(vocabulary: Vocabulary) -> np.ndarray:
+    return ~vocabulary.has_shape(STARTS_WORD | MARKED_WORD)

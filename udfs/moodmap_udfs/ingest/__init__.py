@@ -7,5 +7,7 @@ MAX_DOCUMENT = 250_000_000  # characters of one JSON object that holds a whole f
 MISSING = (
     *("", "NA", "N/A", "n/a", "<NA>", "#N/A", "NaN", "nan", "NaT", "None", "null", "NULL", r"\N"),
     *("#VALUE!", "#REF!", "#NAME?", "#DIV/0!", "[deleted]", "[removed]"),
+    '"NaN"',  # as Spark quotes JSON's bare NaN
 )
+RETWEET_START = "RT @"
 TITLE_ROWS = 30  # that a table's header is looked for in

@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from moodmap_udfs.runtime.batches import Columns
 
@@ -24,6 +26,7 @@ _MOJIBAKE = (
     "[^\x00-\x7f](?:(?<=[\x80-\x9f])|(?<=Ã) "
     "|(?<=[Â-ô√‚¬ƒ≈\uf8ff])[^\x00-\x7f]|(?<=[РСвр])[^\x00-\x7fА-я])"
 )
+_MOJIBAKE_MARKS = "\x80-\x9f¬Â-ô√‚ƒ≈\uf8ffРСвр"
 _BLOCKS = "br, p, div, li, blockquote, pre, h1, h2, h3, h4, h5, h6"
 
 
@@ -65,6 +68,22 @@ def repair_text(text: str, kinds: Iterable[str]) -> tuple[str, list[str]]:
             text = mended
             found.append(kind)
     return text, found
+
+
+def repair_column(texts: pa.Array, kinds: Sequence[str]) -> tuple[pa.Array, dict[int, list[str]]]:
+    """Mend the texts, and give the kinds of damage that some rows had."""
+    is_suspect = np.zeros(len(texts), bool)
+    for repair in map(REPAIRS.__getitem__, kinds):
+        rows = pc.indices_nonzero(
+            texts.is_valid() if repair.marks else pc.invert(pc.string_is_ascii(texts))
+        )
+        marks = f"[{re.escape(repair.marks) or _MOJIBAKE_MARKS}]"
+        is_suspect[rows.filter(pc.match_substring_regex(texts.take(rows), marks))] = True
+    if not len(rows := np.flatnonzero(is_suspect)):
+        return texts, {}
+    mended, found = zip(*(repair_text(t, kinds) for t in texts.take(rows).to_pylist()), strict=True)
+    whole = pc.replace_with_mask(texts, is_suspect, pa.array(mended, texts.type))
+    return whole, dict(zip(rows.tolist(), found, strict=True))
 
 
 def repair_batch(batch: pa.RecordBatch) -> Columns:

@@ -14,3 +14,7 @@ def find_repeats(hashes: pl.DataFrame) -> pl.DataFrame:
     ordered = np.sort(hashes["key"].to_numpy())
     repeats = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
     return pl.DataFrame({"rows": [len(ordered)], "repeats": pl.Series(repeats).implode()})
+
+
+def list_repeats(found: pa.RecordBatch) -> pl.DataFrame:
+    return pl.DataFrame({"key": found["repeats"].flatten()})

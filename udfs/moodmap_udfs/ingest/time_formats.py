@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -18,6 +18,7 @@ _ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST":
 UNCLEAR_ZONES = ("CST", "IST")
 ORDERS = {"mdy": "%m-%d", "dmy": "%d-%m", "ymd": ""}  # of a date such as 03/04/05
 FIRST_YEAR, LAST_YEAR = 1970, 2200
+PLAUSIBLE_TIMES = [datetime(year, 1, 2, tzinfo=UTC) for year in (FIRST_YEAR, LAST_YEAR)]
 _FIRST_YEAR_OF_NUMBERS = 1995  # a smaller number is a count, not a time
 # Applied in order, these leave one spelling of each separator and of each zone.
 _TIDYING = {

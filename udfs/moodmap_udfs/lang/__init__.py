@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from importlib import resources
 
 from moodmap_udfs.plugins import kinds_in, module_of
 
@@ -32,7 +33,7 @@ class Language:
     tokeniser: str
     entity_engine: str
     part_of_speech_tagger: str
-    negators: str  # a pattern that matches one word
+    negators: tuple[str, ...]
     stop_words: tuple[str, ...] = ()  # without any, Spark ML's list of that name is used
     fillers: tuple[str, ...] = ()  # more words that the report never shows as telling
     has_neutral_model: bool = False  # a model trained on hashtags can borrow it
@@ -41,6 +42,12 @@ class Language:
 @cache
 def languages() -> dict[str, Language]:
     return {code: module_of(__name__, code).LANGUAGE for code in kinds_in(__name__)}
+
+
+def listed_in(file: str) -> list[str]:
+    """Give the lines of one of the lists here, without its comments."""
+    lines = (resources.files(__name__) / file).read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
 
 
 def language_of(tag: str) -> Language:

@@ -16,6 +16,9 @@ LANGUAGE = Language(
     tokeniser="chinese",
     entity_engine="jieba",
     part_of_speech_tagger="jieba",
-    negators="[不没无未别非]|没有|不是|不太|不够|不会|不能|不算|并不|并非|从不|从未|毫无|绝不",
+    negators=(
+        *"不没无未别非",
+        *"没有 不是 不太 不够 不会 不能 不算 并不 并非 从不 从未 毫无 绝不".split(),
+    ),
     stop_words=tuple(_STOP_WORDS.split()),
 )

@@ -1,7 +1,7 @@
 """Plumbing between Spark's `mapInArrow` and functions of one batch."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from zipimport import zipimporter
 
 import numpy as np
@@ -9,15 +9,14 @@ import polars as pl
 import pyarrow as pa
 
 Columns = Mapping[str, pa.Array | pl.Series | np.ndarray]
+Batches = Iterator[pa.RecordBatch]
 Compute = Callable[[pa.RecordBatch], Columns]
 
 # Larger batches repeat more words, so less is done a tweet; past this they outgrow the cache.
 _BATCH_BYTES = 7_000_000
 
 
-def map_batches(
-    batches: Iterator[pa.RecordBatch], *, compute: Compute, schema: pa.Schema
-) -> Iterator[pa.RecordBatch]:
+def map_batches(batches: Batches, *, compute: Compute, schema: pa.Schema) -> Batches:
     """Fill `schema` from what `compute` returns, and otherwise from the batch's own columns."""
     for batch in regrouped(batches):
         yield as_batch(compute(batch), schema, batch)
@@ -42,18 +41,43 @@ def _forget_zip_importers() -> None:
             del sys.path_importer_cache[path]
 
 
-def regrouped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def regrouped(batches: Batches) -> Batches:
     waiting: list[pa.RecordBatch] = []
     size = 0
     for batch in batches:
         waiting.append(batch)
         size += batch.nbytes
         if size >= _BATCH_BYTES:
-            yield pa.concat_batches(waiting)
+            yield _joined(waiting)
             waiting, size = [], 0
     if any(map(len, waiting)):
-        yield pa.concat_batches(waiting)
+        yield _joined(waiting)
     _forget_zip_importers()
+
+
+def chained(batches: Batches, *, steps: Sequence[Callable[[Batches], Batches]]) -> Batches:
+    for step in steps:
+        batches = step(batches)
+    return batches
+
+
+def rename_batches(batches: Batches, *, names: list[str]) -> Batches:
+    return (batch.rename_columns(names) for batch in batches)
+
+
+def pack_table(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema) as writer:
+        writer.write_table(rows)
+    return sink.getvalue().to_pybytes()
+
+
+def unpack_table(packed: pa.Buffer | bytes) -> pa.Table:
+    return pa.ipc.open_stream(packed).read_all()
+
+
+def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    return pa.concat_batches(batches) if len(batches) > 1 else batches[0]
 
 
 def _as_arrow(column: pa.Array | pl.Series | np.ndarray) -> pa.Array:

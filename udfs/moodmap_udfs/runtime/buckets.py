@@ -8,19 +8,19 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap_udfs.hashing import buckets_of
-from moodmap_udfs.runtime.batches import as_batch, regrouped
+from moodmap_udfs.runtime.batches import Batches, as_batch, pack_table, regrouped, unpack_table
 
 _BYTES_TO_PACK = 48_000_000
 _BYTES_TO_MERGE = 16_000_000
 
 
 def scatter(
-    batches: Iterator[pa.RecordBatch],
+    batches: Batches,
     *,
     combine: Callable[[pa.RecordBatch], pl.DataFrame],
     condense: Callable[[pl.DataFrame], pl.DataFrame] | None,
     buckets: int,
-) -> Iterator[pa.RecordBatch]:
+) -> Batches:
     """Pack what `combine` makes of the batches into buckets, by its column `key` of integers."""
     tables = _gathered(map(combine, regrouped(batches)), _BYTES_TO_PACK)
     for table in map(condense, tables) if condense else tables:
@@ -33,18 +33,20 @@ def scatter(
         rows = rows.cast(pa.schema(narrow)).take(np.argsort(numbers, kind="stable"))
         sizes = np.bincount(numbers)
         ends, filled = np.cumsum(sizes), np.flatnonzero(sizes)
-        packed = [_packed(rows[ends[bucket] - sizes[bucket] : ends[bucket]]) for bucket in filled]
+        packed = [
+            pack_table(rows[ends[bucket] - sizes[bucket] : ends[bucket]]) for bucket in filled
+        ]
         yield pa.record_batch(
             {"bucket": filled.astype(np.int32), "rows": pa.array(packed, pa.binary())}
         )
 
 
 def gather(
-    batches: Iterator[pa.RecordBatch],
+    batches: Batches,
     *,
     merge: Callable[[pl.DataFrame], pl.DataFrame],
     schema: pa.Schema,
-) -> Iterator[pa.RecordBatch]:
+) -> Batches:
     """Give `merge` a few whole buckets at a time. They must arrive in order."""
     parts = (
         part
@@ -52,7 +54,9 @@ def gather(
         for part in zip(batch["bucket"].to_pylist(), batch["rows"], strict=True)
     )
     whole_buckets = (
-        pl.DataFrame(pa.concat_tables(_unpacked(rows) for _, rows in alike).combine_chunks())
+        pl.DataFrame(
+            pa.concat_tables(unpack_table(rows.as_buffer()) for _, rows in alike).combine_chunks()
+        )
         for _, alike in itertools.groupby(parts, key=lambda part: part[0])
     )
     for table in _gathered(whole_buckets, _BYTES_TO_MERGE):
@@ -70,14 +74,3 @@ def _gathered(tables: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFram
             waiting, held = [], 0
     if any(map(len, waiting)):
         yield pl.concat(waiting, rechunk=True)
-
-
-def _packed(rows: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, rows.schema) as writer:
-        writer.write_table(rows)
-    return sink.getvalue().to_pybytes()
-
-
-def _unpacked(rows: pa.BinaryScalar) -> pa.Table:
-    return pa.ipc.open_stream(rows.as_buffer()).read_all()

@@ -1,31 +1,59 @@
-"""Write a task's annotated tweets as one Parquet file."""
+"""Write a task's rows as one Parquet file."""
 
 import itertools
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from moodmap_udfs.runtime.batches import Batches
+
 # Parquet would try a dictionary on each of these, and give up only after a page.
 VARIED = ("id", "text", "created_at", "confidence", "wording", "key", "name")
+_FILTERED_BY = ("created_at", "lang")  # no reader could skip rows by the range of another column
 
 
-def write_part(batches: Iterator[pa.RecordBatch], file: Path) -> Iterator[pa.RecordBatch]:
-    """Give rows of `file`, `emotion` and its number of `tweets`."""
+def write_part(batches: Batches, file: Path) -> Batches:
+    """Give rows of `file`, any `emotion` and its number of `rows`."""
+    batches = filter(len, batches)
     if (first := next(batches, None)) is None:
         return
-    repeating = [name for name in first.schema.names if name not in VARIED]
-    filtered_by = [name for name in first.schema.names if name not in ("text", "entities")]
+    names = first.schema.names
     with pq.ParquetWriter(
         file,
         first.schema,
-        use_dictionary=[*repeating, "entities.list.element.type"],
-        write_statistics=filtered_by,
+        use_dictionary=[
+            *(name for name in names if name not in VARIED),
+            "entities.list.element.type",
+        ],
+        write_statistics=[name for name in names if name in _FILTERED_BY],
         store_schema=False,
     ) as writer:
         for batch in itertools.chain([first], batches):
             writer.write_batch(batch)
-            emotions, tweets = batch["emotion"].value_counts().flatten()
-            names = pa.repeat(file.name, len(tweets))
-            yield pa.record_batch({"file": names, "emotion": emotions, "tweets": tweets})
+            has_emotions = "emotion" in names and batch["emotion"].type == pa.string()
+            emotions = batch["emotion"] if has_emotions else pa.nulls(len(batch), pa.string())
+            emotions, rows = emotions.value_counts().flatten()
+            files = pa.repeat(file.name, len(rows))
+            yield pa.record_batch({"file": files, "emotion": emotions, "rows": rows})
+
+
+@contextmanager
+def write_whole(file: Path) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    """Give a function that takes batches. If it gets any, the file appears whole at the end."""
+    draft = file.with_name(f".{uuid.uuid4().hex}")
+    with ExitStack() as stack:
+        writers: list[pq.ParquetWriter] = []
+
+        def write(batch: pa.RecordBatch) -> None:
+            if not writers:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                writers.append(stack.enter_context(pq.ParquetWriter(draft, batch.schema)))
+            writers[0].write_batch(batch)
+
+        yield write
+    if writers:
+        draft.replace(file)

@@ -5,10 +5,11 @@ import onnxruntime
 import polars as pl
 from tokenizers import Tokenizer
 
+from moodmap_udfs.kernels.words import MENTION
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.emojis import STYLING, emoji_names
 from moodmap_udfs.text.model_input import ModelInput
-from moodmap_udfs.text.tokens import LINK, MENTION, norms_of
+from moodmap_udfs.text.vocabulary import LINK
 
 MAX_PIECES = 128
 
@@ -27,7 +28,8 @@ def readable_texts(model_input: ModelInput) -> list[str]:
         .otherwise(word.str.replace_all(STYLING, "").str.replace_all("’", "'"))
     )
     names = {emoji: f"({name})" for emoji, name in emoji_names().items()}
-    words = pl.DataFrame({"word": written.words, "norm": norms_of(written.words)})
+    norms, ids = written.vocabulary.norms
+    words = pl.DataFrame({"word": written.words, "norm": norms[ids].words})
     tokens = written.renamed(words.select(readable.replace(names)).to_series())
     joined = tokens.to_lists().list.join(" ").str.replace_all("(@user )+", "@user ")
     return joined.str.replace_all(r" ([.,!?…]+|[:;](?: |$))", "$1").to_list()

@@ -8,7 +8,7 @@ import numpy as np
 
 from moodmap_udfs.features.blocks import FeatureSet
 from moodmap_udfs.features.lexicon_scores import polarities
-from moodmap_udfs.features.preparation import prepare
+from moodmap_udfs.features.preparation import norms_for, prepare
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.model_input import ModelInput
 
@@ -23,7 +23,7 @@ class LexiconScorer:
     kind = "lexicon"
 
     def scores(self, model_input: ModelInput) -> np.ndarray:
-        tokens = prepare(model_input.norms, self.features)
+        tokens = prepare(norms_for(model_input, self.features), self.features)
         positive, negative = polarities(tokens, self.features["lexicon"])
         total = positive - self.negative_weight * negative
         # The tenth kind word says less than the first.

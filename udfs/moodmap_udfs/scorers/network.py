@@ -9,6 +9,7 @@ import numpy as np
 
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import FeatureSet, row_table, weight_rows
+from moodmap_udfs.features.preparation import norms_for
 from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import Tokens
@@ -32,7 +33,7 @@ class Network:
         return self._activated(self._summed(tokens))
 
     def scores(self, model_input: ModelInput) -> np.ndarray:
-        summed = self._summed(model_input.norms)
+        summed = self._summed(norms_for(model_input, self.features))
         # A few tweets at a time, so that the wide hidden layer never leaves the processor's cache.
         parts = np.array_split(summed, 1 + len(summed) // _TWEETS_AT_ONCE)
         scores = [self._activated(part) @ self.arrays["output_weights"] for part in parts]
@@ -56,8 +57,7 @@ class Network:
 
     @cached_property
     def _vectors(self) -> np.ndarray:
-        vectors = self.arrays["vectors"] * self.arrays["scales"].astype(np.float32)[:, None]
-        return weight_rows(vectors)
+        return weight_rows(self.arrays["vectors"], self.arrays["scales"][:, None])
 
 
 def load(files: Files) -> Network:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from moodmap_udfs.features.blocks import row_table, weight_rows
-from moodmap_udfs.features.preparation import prepare
+from moodmap_udfs.features.preparation import norms_for, prepare
 from moodmap_udfs.hashing import hash_words, slots_of
 from moodmap_udfs.spaces import Matrix, Vectoriser
 from moodmap_udfs.text.model_input import ModelInput
@@ -20,9 +20,10 @@ class Convolved(Vectoriser):
 
     def numbered(self, model_input: ModelInput) -> Tokens:
         """Give each token the row of its embedding, counted from 1, or 0 if it has none."""
-        tokens = prepare(model_input.norms, self.featuriser.features)
+        features = self.featuriser.features
+        tokens = prepare(norms_for(model_input, features), features)
         rows = self._rows.take(slots_of(hash_words(tokens.words)))
-        return Tokens(tokens.words, rows.take(tokens.ids), tokens.offsets)
+        return Tokens(tokens.vocabulary, rows.take(tokens.ids), tokens.offsets)
 
     def vectors(self, model_input: ModelInput) -> Matrix:
         tokens = self.numbered(model_input)

@@ -18,7 +18,7 @@ class Weighted(Vectoriser):
         return counts[:, 1:] @ sparse.diags_array(self.scale)
 
     def folded(self, weights: np.ndarray) -> np.ndarray:
-        return weight_rows(weights * self.scale[:, None])
+        return weight_rows(weights, self.scale[:, None])
 
     def dot(self, model_input: ModelInput, folded: np.ndarray) -> np.ndarray:
         """Multiply the vectors by some `folded` weights, without building them."""

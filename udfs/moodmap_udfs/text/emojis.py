@@ -7,9 +7,11 @@ from functools import cache
 import emoji
 
 _TONES = "\U0001f3fb-\U0001f3ff"
-_FLAG_LETTERS = "\U0001f1e6-\U0001f1ff"
+FLAG_LETTERS = "\U0001f1e6-\U0001f1ff"
+TAG_LETTERS = "\U000e0020-\U000e007f"  # they spell the flags of regions
 # Variation selectors and skin tones change how an emoji is drawn, not what it means.
-STYLING = f"[\ufe0e\ufe0f{_TONES}]"
+STYLES = f"\ufe0e\ufe0f{_TONES}"
+STYLING = f"[{STYLES}]"
 
 # Each class is a pattern over the emoji package's names; the first that matches wins.
 _CLASS_BY_NAME = {
@@ -29,12 +31,17 @@ _CLASS_BY_NAME = {
 
 
 @cache
+def pictures() -> str:
+    """List the characters that can start an emoji, but for those of flags and keycaps."""
+    starts = "".join(sorted({sequence[0] for sequence in emoji.EMOJI_DATA}))
+    return re.sub(f"[\\x00-\\x7f{FLAG_LETTERS}{_TONES}]", "", starts)
+
+
+@cache
 def emoji_pattern() -> str:
     """Match one emoji whole: a flag, a keycap, or pictures with their tones and joiners."""
-    starts = {sequence[0] for sequence in emoji.EMOJI_DATA if not sequence[0].isascii()}
-    picture = f"[[{''.join(sorted(starts))}]--[{_FLAG_LETTERS}{_TONES}]]"
-    styled = f"{picture}[{STYLING}\U000e0020-\U000e007f]*"
-    return f"[{_FLAG_LETTERS}]{{2}}|[#*0-9]\ufe0f?\u20e3|{styled}(?:\u200d{styled})*"
+    styled = f"[{pictures()}][{STYLES}{TAG_LETTERS}]*"
+    return f"[{FLAG_LETTERS}]{{2}}|[#*0-9]\ufe0f?\u20e3|{styled}(?:\u200d{styled})*"
 
 
 @cache
@@ -52,6 +59,6 @@ def emoji_class(norm: str) -> str | None:
     # A joined sequence that the standard does not list is classed by its first picture.
     if not (name := emoji_names().get(norm) or emoji_names().get(norm[0])):
         return None
-    if re.match(f"[{_FLAG_LETTERS}]", norm):
+    if re.match(f"[{FLAG_LETTERS}]", norm):
         return "flag"
     return next((kind for kind, words in _CLASS_BY_NAME.items() if re.search(words, name)), "other")

@@ -5,7 +5,10 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
+import numpy as np
+
 from moodmap_udfs.emotions import QUADRANT_OF
+from moodmap_udfs.kernels.scanner import STEP_COLUMNS
 from moodmap_udfs.text.emojis import STYLING, emoji_class
 
 _EYES = ">?[:;=]['-]?"  # with any brows and nose
@@ -15,15 +18,17 @@ _EDGE, _NO_EDGE = r"(?-u:\b)", r"(?-u:\B)"
 
 # By class of feeling, and the first that matches wins. The tweet tokeniser keeps the plain ones
 # whole. The rare ones are read by their eyes, or are Weibo's names in brackets.
-_PLAIN = {
-    "anger": r">[:;=]['-]?[(\[]+|>[_.]<",
-    "sadness": rf"{_EYES}[(\[]+|</3+{_EDGE}|[T;]_+[T;]",
-    "love": rf"{_EYES}\*|<3+{_EDGE}",
-    "laughter": rf"{_EYES}(?:D+|[Pp]){_EDGE}|;-?\)[)\]]*|\(-?;",
-    "joy": rf"{_EYES}[)\]]+|\(-?:|\^[_.-]*\^",
-    "surprise": rf"{_EYES}[Oo]{_EDGE}|[oO]_+[oO]",
-    "weariness": rf"{_EYES}(?:[|\\]|/+{_NO_EDGE}|[Ss]{_EDGE})|-_+-",
+# The scanner reads the plain ones too, so they have no groups, and spaces part them.
+_PLAIN_SHAPES = {
+    "anger": r">[:;=]['-]?[(\[]+ >[_.]<",
+    "sadness": rf"{_EYES}[(\[]+ </3+{_EDGE} [T;]_+[T;]",
+    "love": rf"{_EYES}\* <3+{_EDGE}",
+    "laughter": rf"{_EYES}D+{_EDGE} {_EYES}[Pp]{_EDGE} ;-?\)[)\]]* \(-?;",
+    "joy": rf"{_EYES}[)\]]+ \(-?: \^[_.-]*\^",
+    "surprise": rf"{_EYES}[Oo]{_EDGE} [oO]_+[oO]",
+    "weariness": rf"{_EYES}[|\\] {_EYES}/+{_NO_EDGE} {_EYES}[Ss]{_EDGE} -_+-",
 }
+_PLAIN = {name: shapes.replace(" ", "|") for name, shapes in _PLAIN_SHAPES.items()}
 _RARE = {
     "anger": rf"\(╯[^()\s]{{3,5}}[)）]╯|[ಠ¬`｀]{_MOUTH}+[ಠ¬´]|\(#`Д´\)"
     r"|\[(?:怒|怒骂|抓狂|哼|鄙视|吐|费解)\]",
@@ -38,6 +43,7 @@ _RARE = {
     rf"|[\^＾](?:{_MOUTH}+|[.oO-])?[\^＾]|[≧◕´･・][▽∇∀‿ヮᴗ][≦◕`｀･・]"
     r"|\[(?:哈哈|嘻嘻|太开心|笑cry|偷笑|可爱|鼓掌|赞|good|耶|酷)\]",
 }
+EMOTICON_STARTS = "-<>:;=(^ToO"  # of the plain ones
 EMOTICON_PATTERN = "|".join(_PLAIN.values())
 ANY_EMOTICON_PATTERN = "|".join([*_RARE.values(), *_PLAIN.values()])
 
@@ -46,6 +52,22 @@ _EMOTION_OF_CLASS = {name: name for name in QUADRANT_OF} | {
     "scorn": "anger",
     "weariness": "sadness",
 }
+
+
+def emoticon_steps() -> np.ndarray:
+    """Turn the plain emoticons into the table that `scanner.emoticon_end` follows."""
+    repeats = {"": (1, 1), "?": (0, 1), "*": (0, 2**30), "+": (1, 2**30), "!": (0, 0)}
+    ascii_characters, rows = "".join(map(chr, range(128))), list[np.ndarray]()
+    for shape in " ".join(_PLAIN_SHAPES.values()).split():
+        # Either edge means here that no letter follows.
+        shape = shape.replace(_EDGE, r"\w!").replace(_NO_EDGE, r"\w!")
+        steps = re.findall(r"(\[(?:\\.|[^]])+]|\\.|.)([?*+!]?)", shape)
+        following = len(rows) + len(steps)
+        for characters, repeat in steps:
+            rows.append(row := np.zeros(STEP_COLUMNS.stop, np.int32))
+            row[list(map(ord, re.findall(characters, ascii_characters)))] = 1
+            row[STEP_COLUMNS] = *repeats[repeat], following
+    return np.array(rows)
 
 
 @lru_cache(20_000)

@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from moodmap_udfs.kernels.words import MENTION, NOT_LATIN
 from moodmap_udfs.lang import ANY_LANGUAGE, language_of, stated_language
-from moodmap_udfs.text.tokens import LINK, MENTION, WORD_CHARACTER, Tokens
+from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import LINK
 
 _LETTERS_A_CHARACTER = 4  # "三星Galaxy S6不错" is Chinese
 
@@ -16,6 +18,8 @@ def is_foreign(tokens: Tokens, codes: pl.Series, languages: Sequence[str]) -> np
     """Judge by the tweet's language code or, where it has none, by the script of its letters."""
     if ANY_LANGUAGE in languages:
         return np.zeros(len(tokens), bool)
+    if codes.null_count() == len(codes):
+        return _in_other_script(tokens, languages)
     primary = [language.partition("-")[0] for language in languages]
     verdicts = {
         code: stated and stated not in primary
@@ -33,9 +37,9 @@ def _in_other_script(tokens: Tokens, languages: Sequence[str]) -> np.ndarray:
     own = "".join(rf"\p{{{script}}}" for script in sorted(scripts))
     if "Latin" in scripts:
         # Only a tweet with a letter past Latin's blocks can fail, and few have one.
-        is_wide = tokens.words.str.len_bytes() != tokens.words.str.len_chars()
-        is_other = tokens.words.filter(is_wide).str.contains(f"[{WORD_CHARACTER}--[\\x00-\\u024f]]")
-        rows = tokens.having(is_wide.scatter(is_wide.arg_true(), is_other))
+        rows = tokens.having(tokens.vocabulary.has_shape(NOT_LATIN))
+        if not len(rows):
+            return np.zeros(len(tokens), bool)
         suspects = tokens.only(rows)
     else:
         rows, suspects = np.arange(len(tokens)), tokens

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from moodmap_udfs.text.label_tags import is_label_tag, strip_label_tags
-from moodmap_udfs.text.tokens import Tokens, normalise, norms_of
+import numpy as np
+
+from moodmap_udfs.kernels.words import STARTS_HASH
+from moodmap_udfs.text.label_tags import is_label_tag
+from moodmap_udfs.text.tokens import Tokens, normalise, offsets_of, ranges
 
 
 @dataclass(frozen=True)
 class ModelInput:
-    """Tokenised tweets. Scorers use `norms` or `as_written`, which lack the label hashtags."""
+    """Tokenised tweets. Scorers use all but the `whole` ones, which have the label hashtags."""
 
     whole: Tokens
     label_tags: Mapping[str, str]
@@ -21,8 +24,32 @@ class ModelInput:
 
     @cached_property
     def norms(self) -> Tokens:
-        return strip_label_tags(self.whole_norms, self.label_tags)
+        return self.whole_norms.without(self._is_label_norm)
 
     @cached_property
     def as_written(self) -> Tokens:
-        return self.whole.without(is_label_tag(norms_of(self.whole.words), self.label_tags))
+        return self.whole.without(self._is_label_word)
+
+    @cached_property
+    def opened_norms(self) -> Tokens:
+        """As `norms`, but `#WorstDayEver` is followed by `worst day ever`."""
+        written, (norms, norm_ids) = self.whole.vocabulary, self.whole.vocabulary.norms
+        is_kept = ~self._is_label_word
+        tags = np.flatnonzero(written.has_shape(STARTS_HASH) & is_kept)
+        parts, part_bounds = written[tags].parts
+        counts = np.diff(part_bounds)
+        part_norms, part_ids = parts[np.flatnonzero(np.repeat(counts > 1, counts))].norms
+        tags, counts = tags[counts > 1], counts[counts > 1]
+        sizes = is_kept.astype(np.int32)
+        sizes[tags] += counts
+        bounds, ids = offsets_of(sizes), np.repeat(norm_ids, sizes)
+        ids[ranges(bounds[tags] + 1, counts)] = len(norms) + part_ids
+        return self.whole.substituted(norms + part_norms, ids, bounds)
+
+    @cached_property
+    def _is_label_norm(self) -> np.ndarray:
+        return is_label_tag(self.whole.vocabulary.norms[0], self.label_tags)
+
+    @cached_property
+    def _is_label_word(self) -> np.ndarray:
+        return self._is_label_norm.take(self.whole.vocabulary.norms[1])

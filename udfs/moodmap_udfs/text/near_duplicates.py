@@ -2,7 +2,9 @@
 
 import polars as pl
 
-from moodmap_udfs.text.tokens import LINK, MENTION, Tokens
+from moodmap_udfs.kernels.words import MENTION
+from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import LINK
 
 # Retweets are cut short at the end, so a group of copies is known by how it begins.
 _PREFIX_WORDS = 6

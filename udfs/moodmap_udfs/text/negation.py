@@ -2,34 +2,24 @@
 
 import numpy as np
 
+from moodmap_udfs.kernels import sequences as roles
+from moodmap_udfs.kernels.words import STARTS_HASH, STARTS_WORD
 from moodmap_udfs.lang import en
-from moodmap_udfs.text.tokens import LINK, WORD_CHARACTER, Tokens
+from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import LINK
 
-NEGATED = "¬"  # the mark of a word that a negator reaches
-NEGATOR = f"^(?:{en.LANGUAGE.negators})$"
-_BOUNDARY = f"^(?:[^#{WORD_CHARACTER}]|(?:{en.ENDS_NEGATION}|{LINK})$)"
-_LEADS_TO_TAG = f"^(?:{en.LEADS_TO_TAG})$"
+NEGATORS = en.LANGUAGE.negators
 _REACH = 4
 
 
 def negated_positions(tokens: Tokens) -> np.ndarray:
     """Find the tokens that follow a negator closely, in its clause."""
-    is_negator = tokens.words.str.contains(NEGATOR)
-    negators = tokens.where(is_negator)
-    ends = tokens.offsets[tokens.tweet_at(negators) + 1]
-    # A row a negator: the negator, then the tokens within its reach.
-    windows = negators[:, None] + np.arange(_REACH + 1)
-    ids = tokens.ids.take(windows, mode="clip")
-    is_near = np.zeros(len(tokens.words), bool)
-    is_near[ids] = True
-    near = tokens.words.filter(is_near)
-
-    def matches(pattern: str, of: np.ndarray) -> np.ndarray:
-        found = np.zeros(len(tokens.words), bool)
-        found[is_near] = near.str.contains(pattern).to_numpy()
-        return found[of]
-
-    stops = (windows[:, 1:] >= ends[:, None]) | is_negator.to_numpy()[ids[:, 1:]]
-    stops |= matches(_BOUNDARY, ids[:, 1:])
-    stops |= matches("^#", ids[:, 1:]) & ~matches(_LEADS_TO_TAG, ids[:, :-1])
-    return windows[:, 1:][~np.logical_or.accumulate(stops, axis=1)]
+    words = tokens.vocabulary
+    is_end = ~words.has_shape(STARTS_WORD | STARTS_HASH) | words.is_in([*en.ENDS_NEGATION, LINK])
+    role_of_word = (
+        words.is_in(NEGATORS) * np.uint8(roles.NEGATES)
+        | is_end * np.uint8(roles.ENDS_NEGATION)
+        | words.has_shape(STARTS_HASH) * np.uint8(roles.IS_TAG)
+        | words.is_in(en.LEADS_TO_TAG) * np.uint8(roles.LEADS_TO_TAG)
+    )
+    return roles.find_negated(tokens.ids, tokens.offsets, role_of_word, _REACH)

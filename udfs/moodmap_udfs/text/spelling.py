@@ -29,7 +29,7 @@ def correct_spelling(tokens: Tokens) -> Tokens:
     is_near = words.str.contains(_STRETCHED_OR_CLIPPED) | _letters(words).is_in(common_letters)
     rows = rows.filter(is_near & ~words.is_in(known))
     mended = pl.Series(list(map(_corrected, tokens.words.gather(rows).to_list())), dtype=pl.String)
-    return Tokens(tokens.words.clone().scatter(rows, mended), tokens.ids, tokens.offsets)
+    return tokens.respelt(tokens.words.clone().scatter(rows, mended))
 
 
 def expand_abbreviations(tokens: Tokens, abbreviations: Mapping[str, str]) -> Tokens:

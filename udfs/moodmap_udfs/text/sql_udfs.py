@@ -21,8 +21,7 @@ def emoji(texts: pd.Series) -> pd.Series:
 def emoji_classes(texts: pd.Series) -> pd.Series:
     found = _tokenised(texts)
     classes = pl.Series([symbol_class(word) for word in found.words], dtype=pl.String)
-    symbols = found.without(classes.is_null())
-    return _column(Tokens(classes, symbols.ids, symbols.offsets).to_lists())
+    return _column(found.without(classes.is_null()).respelt(classes).to_lists())
 
 
 def ngrams(texts: pd.Series, sizes: pd.Series) -> pd.Series:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from moodmap_udfs.lang import stated_language
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.text.language_check import language_codes
-from moodmap_udfs.text.tokens import mark_links, unescape
+from moodmap_udfs.text.tokens import unescape
 
 T5_LANGUAGES = {"en": "English", "de": "German", "fr": "French", "ro": "Romanian"}
 _TEXTS_AT_ONCE = 16
@@ -29,7 +29,7 @@ class Translator:
         codes = language_codes(batch)
         stated = {code: stated_language(code) for code in codes.drop_nulls().unique()}
         sources = codes.replace_strict(stated, default=None, return_dtype=pl.String)
-        texts = mark_links(unescape(pl.Series(batch["text"]).fill_null("")), "")
+        texts = unescape(batch["text"], link="")
         rows = pl.DataFrame({"source": sources.fill_null(self.source), "text": texts})
         # Retweets are translated once, and texts of like length together.
         distinct = rows.unique().sort(pl.col("text").str.len_bytes(), "text")

@@ -1,6 +1,6 @@
 """Ways to cut texts into tokens, one a module.
 
-Each has `split(texts) -> Written`, and says in `CUTS_HASHTAGS` whether a tag's words get loose.
+Each has `split(texts) -> Tokens`, and says in `CUTS_HASHTAGS` whether a tag's words get loose.
 """
 
 import re
@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 
 from moodmap_udfs.plugins import module_of
-from moodmap_udfs.text.tokens import RawTokens
+from moodmap_udfs.text.tokens import Tokens, split
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Tokeniser:
     def cuts_hashtags(self) -> bool:
         return self._module().CUTS_HASHTAGS
 
-    def split(self, texts: pa.Array) -> RawTokens:
+    def split(self, texts: pa.Array) -> Tokens:
+        if self == Tokeniser():
+            return split(texts)  # straight from Arrow's bytes
         written = pl.Series(texts).cast(pl.String)
         for word, spellings in self.candidates.items():
             longest_first = sorted(spellings, key=len, reverse=True)

@@ -7,5 +7,5 @@ from moodmap_udfs.text import tokens
 CUTS_HASHTAGS = False
 
 
-def split(texts: pl.Series) -> tokens.RawTokens:
+def split(texts: pl.Series) -> tokens.Tokens:
     return tokens.split(texts.str.replace_all("</?[a-zA-Z]{1,8}>", " "))

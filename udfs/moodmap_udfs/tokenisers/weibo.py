@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodmap_udfs.text.tokens import RawTokens, mark_links
+from moodmap_udfs.text.tokens import Tokens, unescape
 from moodmap_udfs.tokenisers import chinese
 
 CUTS_HASHTAGS = True
@@ -12,12 +12,12 @@ _SHARED_NEWS = r"(?s)//\s*【.*"
 _HASHTAG = "#[^#\n]+#"
 
 
-def split(texts: pl.Series) -> RawTokens:
+def split(texts: pl.Series) -> Tokens:
     return chinese.split(cleaned(texts))
 
 
 def cleaned(texts: pl.Series) -> pl.Series:
-    texts = mark_links(texts, " ").str.replace_all(f"{_SOURCE}|{chinese.NICKNAME}", " ")
+    texts = unescape(texts, link=" ").str.replace_all(f"{_SOURCE}|{chinese.NICKNAME}", " ")
     for unwanted in (_SHARED_NEWS, _HASHTAG):
         # A post that is nothing but the news, or the tag, is known by that.
         rest = texts.str.replace_all(unwanted, " ")

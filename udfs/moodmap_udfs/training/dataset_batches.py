@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from moodmap_udfs.features.featuriser import Featuriser
-from moodmap_udfs.features.preparation import prepare
+from moodmap_udfs.features.preparation import norms_for, prepare
 from moodmap_udfs.lang import language_of
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.broadcast import BroadcastModel
@@ -57,7 +57,9 @@ class TrainingTokeniser:
         return {"features": ml_vectors.to_arrow(features.matrix())}
 
     def words(self, batch: pa.RecordBatch, *, part: BroadcastModel[Featuriser]) -> Columns:
-        return {"words": prepare(self.read(batch["text"]).norms, part.get().features).to_lists()}
+        features = part.get().features
+        norms = norms_for(self.read(batch["text"]), features)
+        return {"words": prepare(norms, features).to_lists()}
 
     def vectorise(self, batch: pa.RecordBatch, *, part: BroadcastModel[Vectoriser]) -> Columns:
         return {"features": ml_vectors.to_arrow(part.get().vectors(self.read(batch["text"])))}

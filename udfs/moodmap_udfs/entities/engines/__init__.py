@@ -2,12 +2,13 @@
 
 from typing import Protocol
 
-import polars as pl
+import pyarrow as pa
 
 from moodmap_udfs.entities.aliases import Aliases
+from moodmap_udfs.entities.lists import Names
 from moodmap_udfs.entities.words import Words
 
 
 class Engine(Protocol):
-    def find(self, texts: pl.Series, words: Words, aliases: Aliases) -> pl.DataFrame:
-        """Give a row of `tweet`, `text` and `type` for each name, in the order of the tweets."""
+    def find(self, texts: pa.Array, words: Words, aliases: Aliases) -> Names:
+        """Find the names in some texts, whose `words` are given too."""

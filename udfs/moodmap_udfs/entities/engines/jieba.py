@@ -1,16 +1,19 @@
 """The engine `jieba`: Chinese names, by the segmenter's tags."""
 
 from functools import cache
-from importlib import resources
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 
 from moodmap_udfs.entities.aliases import Aliases
-from moodmap_udfs.entities.handles import HANDLE_OR_CREDIT, found_in, mentions_in, without_links
+from moodmap_udfs.entities.handles import HANDLE_OR_CREDIT, found_in, mentions_in
+from moodmap_udfs.entities.lists import Names
 from moodmap_udfs.entities.words import Words
 from moodmap_udfs.features.parts_of_speech import tagged_lines
+from moodmap_udfs.lang import listed_in
 from moodmap_udfs.runtime.model_files import Files
+from moodmap_udfs.text.tokens import unescape
 from moodmap_udfs.tokenisers.chinese import BRACKETED
 
 _TYPE_OF_TAG = {"nr": "PER", "nrt": "PER", "nrfg": "PER", "ns": "LOC", "nt": "ORG"}
@@ -25,22 +28,19 @@ _PERSON = f"^(?:[{_SURNAMES}]..?|[{_ALSO_WORDS}]..)$|{_SOUNDS}.*{_SOUNDS}.|.{_SO
 
 
 class Jieba:
-    def find(self, texts: pl.Series, words: Words, aliases: Aliases) -> pl.DataFrame:
-        texts = without_links(texts)
-        prose = texts.str.replace_all(f"{HANDLE_OR_CREDIT}|{BRACKETED}", " ")
+    def find(self, texts: pa.Array, words: Words, aliases: Aliases) -> Names:
+        plain = unescape(texts, link=" ")
+        prose = plain.str.replace_all(f"{HANDLE_OR_CREDIT}|{BRACKETED}", " ")
         own = aliases.sought
-        spellings = own["spelling"].sort(
-            descending=True
-        )  # of two that start alike, the longer first
+        # Of two that start alike, the longer comes first.
+        spellings = own["spelling"].sort(descending=True)
         matching: Any = {"ascii_case_insensitive": True, "leftmost": True}
         listed = found_in(prose.str.extract_many(spellings.to_list() or ["\0"], **matching), "MISC")
         types = dict(zip(own["spelling"].str.to_lowercase(), own["type"], strict=True))
         spelling = pl.col("text").str.to_lowercase()
         listed = listed.with_columns(type=spelling.replace_strict(types, default="type"))
         rest = prose.str.replace_many(dict.fromkeys(spellings, " ") or {"\0": " "}, **matching)
-        return pl.concat([_tagged(rest), listed, mentions_in(texts)]).sort(
-            "tweet", maintain_order=True
-        )
+        return Names.of_tables(_tagged(rest), listed, mentions_in(plain))
 
 
 def load(files: Files) -> Jieba:
@@ -61,7 +61,4 @@ def _tagged(texts: pl.Series) -> pl.DataFrame:
 
 @cache
 def _not_names() -> list[str]:
-    lines = (
-        (resources.files("moodmap_udfs.lang") / "not-names-zh.txt").read_text("utf-8").splitlines()
-    )
-    return [word for line in lines if not line.startswith("#") for word in line.split()]
+    return [word for line in listed_in("not-names-zh.txt") for word in line.split()]

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-import polars as pl
+import pyarrow as pa
 
 from moodmap_udfs.entities.aliases import Aliases
-from moodmap_udfs.entities.lists import names_of
+from moodmap_udfs.entities.lists import Names, names_of
 from moodmap_udfs.entities.tagger import Tagger
 from moodmap_udfs.entities.words import Words
 from moodmap_udfs.runtime.model_files import Files
@@ -15,7 +15,7 @@ from moodmap_udfs.runtime.model_files import Files
 class Senna:
     tagger: Tagger
 
-    def find(self, texts: pl.Series, words: Words, aliases: Aliases) -> pl.DataFrame:
+    def find(self, texts: pa.Array, words: Words, aliases: Aliases) -> Names:
         return names_of(words, self.tagger.spans(words), aliases)
 
 

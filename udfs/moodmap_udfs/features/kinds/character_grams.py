@@ -6,8 +6,9 @@ import numpy as np
 
 from moodmap_udfs.features.blocks import Block, FeatureSet
 from moodmap_udfs.hashing import hash_character_grams, hash_pairs, hash_word, slots_of
-from moodmap_udfs.text.negation import NEGATED
-from moodmap_udfs.text.tokens import LINK, MENTION, Tokens
+from moodmap_udfs.kernels.words import MENTION, NEGATED
+from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.vocabulary import LINK
 
 
 def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:
@@ -18,6 +19,4 @@ def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:
         counts = np.diff(offsets)
         in_negated = np.flatnonzero(np.repeat(is_negated, counts))
         hashes[in_negated] = hash_pairs(hashes[in_negated], np.array([hash_word(NEGATED)]))
-        # Together a word's n-grams weigh as much as the word, however long it is.
-        weights = 1 / np.sqrt(np.maximum(counts, 1), dtype=np.float32)
-        yield Block(slots_of(hashes), offsets, np.repeat(weights, counts), by_word=True)
+        yield Block.of_words(slots_of(hashes), offsets)

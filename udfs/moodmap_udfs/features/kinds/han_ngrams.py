@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from moodmap_udfs.features.blocks import Block, FeatureSet, ngram_blocks
-from moodmap_udfs.text.tokens import HAN, Tokens
+from moodmap_udfs.text.alphabet import HAN
+from moodmap_udfs.text.tokens import Tokens
 
 
 def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:

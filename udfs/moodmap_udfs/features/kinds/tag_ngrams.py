@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moodmap_udfs.features.blocks import Block, FeatureSet, ngram_blocks
-from moodmap_udfs.text.negation import NEGATED
+from moodmap_udfs.kernels.words import NEGATED
 from moodmap_udfs.text.tokens import Tokens
 
 
@@ -13,4 +13,4 @@ def blocks(tokens: Tokens, wanted: FeatureSet) -> Iterator[Block]:
     )  # jieba loads its dictionary on import
 
     tags = "tag " + tags_of(tokens.words.str.strip_prefix(NEGATED), wanted["language"])
-    return ngram_blocks(Tokens(tags, tokens.ids, tokens.offsets), wanted["tag_ngrams"])
+    return ngram_blocks(tokens.respelt(tags), wanted["tag_ngrams"])
