@@ -1,13 +1,13 @@
-"""Spark's Python daemon, on the installed PySpark.
-
-Spark puts a zipped copy first on the path, which has to be compiled anew for every session.
-"""
+"""Spark's Python daemon, which forks the workers, with all that they need loaded once."""
 
 import sys
 
 if __name__ == "__main__":
+    # Spark puts a zipped PySpark first on the path, which has to be compiled for every session.
     sys.path[:] = [entry for entry in sys.path if "/python/lib/py" not in entry]
 
-    from pyspark.daemon import manager
+    from moodmap.spark.internals import run_daemon
+    from moodmap_udfs.preload import preload
 
-    manager()
+    preload()
+    run_daemon()

@@ -127,7 +127,7 @@ def _follow(
     keys = entities["key"].unique(maintain_order=True).to_list()
     summaries = [keywords_and_examples.text_summary(entities, corpus.baseline.emotions)]
     summaries += [timeline.entity_summary(keys)] if timeline else []
-    rows = corpus.scan("keys", "wording", "created_at", "text", "confidence", *AUTHOR)
+    rows = corpus.scan_entities("keys", "wording", "created_at", "text", "confidence", *AUTHOR)
     texts, *counts = rows.summarise(*summaries)
     by_period = timeline.entity_table(keys, *counts) if timeline else None
     return keywords_and_examples.few_by_each_author(texts), by_period

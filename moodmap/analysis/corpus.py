@@ -73,6 +73,10 @@ class Corpus:
         """Go over the tweets' emotions and some more columns. `keys` lists their entities' keys."""
         return _scan(self.table, *columns)
 
+    def scan_entities(self, *columns: str) -> Scan:
+        """As `scan`, for those who count only `first_uses`, which spares a copy of each batch."""
+        return self.table.scan("emotion", *columns)
+
 
 def _scan(table: ScannedTable, *columns: str) -> Scan:
     rows = table.scan("emotion", *columns)

@@ -34,14 +34,14 @@ def count_entities(tweets: DataFrame) -> DataFrame:
 
 
 def counts_of(corpus: Corpus) -> Scan:
-    return _count(corpus, "entities", list_occurrences)
+    return _count(corpus, corpus.scan_entities("entities", "wording", *AUTHOR), list_occurrences)
 
 
 def group_counts(corpus: Corpus) -> Scan:
     """Measure each group as if it were an entity that all its tweets name."""
     kinds = {"group" if name == "key" else name: kind for name, kind in _COLUMNS.items()}
     del kinds["name"], kinds["type"]
-    counts = _count(corpus, "group", list_groups)
+    counts = _count(corpus, corpus.scan("group", "wording", *AUTHOR), list_groups)
     return counts.mapped(lambda batch: {"group": batch["key"]}, StructType(fields_of(kinds)))
 
 
@@ -56,9 +56,9 @@ def rows_of(counts: ScannedTable, column: str, values: Sequence[str]) -> pl.Data
     return rows.sort(column, "emotion")
 
 
-def _count(corpus: Corpus, column: str, list_uses: Callable[..., pl.DataFrame]) -> Scan:
+def _count(corpus: Corpus, rows: Scan, list_uses: Callable[..., pl.DataFrame]) -> Scan:
     return reduce_by_key(
-        corpus.scan(column, "wording", *AUTHOR),
+        rows,
         partial(list_uses, emotions=corpus.baseline.emotions),
         partial(count_keys, baseline=corpus.baseline),
         condensed,

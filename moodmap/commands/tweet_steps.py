@@ -21,7 +21,7 @@ from moodmap.storage.fingerprints import fingerprint
 from moodmap.storage.inventory import entry_of, written_files
 from moodmap.storage.layouts import ROWS, TWEETS
 from moodmap.storage.manifest import EmotionModel, Models, RunManifest, Stamp
-from moodmap.storage.parquet_writer import write_empty, write_parquet, write_scan
+from moodmap.storage.parquet_writer import write_empty, write_scan
 from moodmap.storage.paths import Location, copy_path
 from moodmap.storage.swap import PROGRESS
 from moodmap_udfs.entities.wordings import WORDING_VERSION
@@ -81,10 +81,8 @@ class Annotation:
         if self.translator:
             tweets = translating(tweets, self.translator).result()
         if annotating := self._annotating(tweets, run):
-            return write_scan(annotating.scan(rows), target)
-        if rows:
-            return write_scan(rows, target)
-        return Counter({None: write_parquet(tweets, target).count()})
+            return write_scan(annotating.scan(rows), target, "emotion")
+        return write_scan(rows or Scan.of(tweets), target)
 
     def record(self, counts: Counter[str | None], manifest: RunManifest) -> None:
         manifest.models = manifest.models.model_copy(
@@ -127,16 +125,16 @@ class ReadInput:
         with run.stopwatch.stage(*self.annotation.activity):
             ingested, counts = self._write(plain, run)
             self.annotation.record(counts, manifest)
-            kept, rejected = counts.total(), ingested.rejected
+            kept, dropped, target = counts.total(), Counter[str](), run.staging / "rejected"
             if kept < ingested.read:
-                rejected = write_parquet(rejected, run.staging / "rejected")
+                dropped = write_scan(Scan.of(ingested.rejected), target, "reason")
             else:
-                write_empty(rejected.schema, run.staging / "rejected")
-            manifest.rows = ingested.count_rows(kept, rejected, may_be_empty=source.may_be_empty)
+                write_empty(ingested.rejected.schema, target)
+            manifest.rows = ingested.count_rows(kept, dropped, may_be_empty=source.may_be_empty)
         manifest.sharing_an_id, manifest.filters = ingested.sharing_an_id, str(ingested.filters)
         manifest.read_as, manifest.repaired = ingested.read_as, ingested.repaired
         if ingested.filters.has_times:
-            manifest.undated = count_undated(rejected) if manifest.rows.dropped else {}
+            manifest.undated = count_undated(run.read_table("rejected")) if dropped else {}
 
     def _find_plain_rows(self, run: Run) -> PlainRows | None:
         if not (self.annotation.is_one_pass and self.may_lose_tweets):
@@ -156,7 +154,7 @@ class ReadInput:
         counts = self.annotation.write(plain.like, run, plain.scan)
         rest = plain.ingest_rest(counts.total())
         if counts.total() < rest.read:
-            counts += self.annotation.write(rest.tweets, run, Scan.of(rest.tweets))
+            counts += self.annotation.write(rest.tweets, run)
         return rest, counts
 
 

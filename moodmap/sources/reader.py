@@ -26,6 +26,7 @@ from moodmap.sources.schema.fields import CANONICAL
 from moodmap.sources.schema.projection import REJECT_REASON, ROW, SOURCE, SourceRows
 from moodmap.spark.columns import quoted, union_by_name
 from moodmap.spark.internals import freeze_plan, persist
+from moodmap.spark.session import useful_cores
 from moodmap.storage.fingerprints import digest
 from moodmap.storage.mongo_address import is_mongodb
 from moodmap_udfs.ingest import MAX_TEXT_BYTES
@@ -142,7 +143,7 @@ def ingest_nothing(source: str, read: SourceRows, options: ReadOptions) -> Inges
 
 def _parse_once(read: SourceRows, options: ReadOptions) -> tuple[DataFrame, set[str]]:
     """Keep the rows, which later steps scan several times, and name the columns with a value."""
-    cores = read.frame.sparkSession.sparkContext.defaultParallelism
+    cores = useful_cores(read.frame.sparkSession)
     rows = freeze_plan(read.frame)  # each plan of a MongoDB scan counts its documents again
     if rows.rdd.getNumPartitions() < cores:
         rows = rows.repartition(cores)  # a lone CSV or gzip file is shared out

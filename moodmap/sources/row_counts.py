@@ -1,5 +1,6 @@
 """Count the rows that were read, kept and dropped, and refuse an input that is unusable."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
@@ -42,11 +43,12 @@ class Ingested:
     repaired: dict[str, int]  # rows, by the kind of damage
 
     def count_rows(
-        self, kept: int, rejected: DataFrame | None = None, *, may_be_empty: bool = False
+        self, kept: int, dropped: Mapping[str, int] | None = None, *, may_be_empty: bool = False
     ) -> RowCounts:
         """Count rows for `run.json`, and fail if the input was mostly unusable."""
-        rejected = rejected or self.rejected
-        dropped = dict(sorted(count_by(rejected, "reason").items())) if kept < self.read else {}
+        if dropped is None:
+            dropped = count_by(self.rejected, "reason") if kept < self.read else {}
+        dropped = dict(sorted(dropped.items()))
         if kept + sum(dropped.values()) != self.read:
             raise InputError(
                 f"{self.source} changed while it was read. Run again once it is whole."
@@ -58,7 +60,7 @@ class Ingested:
         # Faulty rows pass every filter, so they are weighed against the whole input.
         total = self.unfiltered.count() if self.filters else self.read
         if faulty > total / 2:
-            raise self._refusal(_DAMAGE_REMEDIES, dropped, rejected, total)
+            raise self._refusal(_DAMAGE_REMEDIES, dropped, total)
         if kept:
             return rows
         if self.filters and (not total or total > self.read):
@@ -67,17 +69,15 @@ class Ingested:
             raise InputError(f"No tweet of {self.source} passes {self.filters}{self._lacking()}.")
         if not self.read:
             raise InputError(f"{self.source} has no rows. Check the path.")
-        raise self._refusal(_REMEDIES, dropped, rejected, total)
+        raise self._refusal(_REMEDIES, dropped, total)
 
     def _lacking(self) -> str:
         has_none = self.filters.languages and self.unfiltered.where("lang is not null").isEmpty()
         return ". A tweet with no `lang` passes no --lang" if has_none else ""
 
-    def _refusal(
-        self, remedies: dict[str, str], dropped: dict[str, int], rejected: DataFrame, total: int
-    ) -> InputError:
+    def _refusal(self, remedies: dict[str, str], dropped: dict[str, int], total: int) -> InputError:
         reason = max(remedies, key=lambda reason: dropped.get(reason, 0))
-        [(example,)] = rejected.where(F.col("reason") == reason).select("row").head(1)
+        [(example,)] = self.rejected.where(F.col("reason") == reason).select("row").head(1)
         return InputError(
             f"{self.source}: {dropped[reason]:,} of {total:,} rows are dropped as "
             f"{reason}{f', such as {example[:80]!r}' if example else ''}. {remedies[reason]}"

@@ -25,7 +25,7 @@ def usual_time(written: Column) -> Column:
     from_twitter = F.concat_ws("-", written.substr(27, 4), month, written.substr(9, 11))
     with_zone = (
         F.when(written.like("___ ___ __ __:__:__ +0000 20__"), F.concat(from_twitter, F.lit("Z")))
-        .when(written.rlike(rf"^{_ISO}(?:Z|[+-]\d\d:?\d\d)\z"), written)
+        .when(written.rlike(rf"^{_ISO}(?:Z| ?[+-]\d\d:?\d\d)\z"), written)
         .when(written.rlike(rf"^{_ISO}\z"), F.concat(written, F.lit("Z")))
     )
     return F.try_to_timestamp(with_zone).cast("timestamp")

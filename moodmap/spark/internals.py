@@ -43,6 +43,12 @@ def join_submitted_jvm(log: Path, log_settings: Path) -> None:
     getattr(apache.spark.deploy.SparkSubmitUtils, "printStream_$eq")(stream)
 
 
+def run_daemon() -> None:
+    from pyspark.daemon import manager
+
+    manager()
+
+
 def set_up_workers(spark: SparkSession, defaults: Mapping[str, str], python: str | None) -> None:
     """Give a running session's Python workers some variables and, if named, another Python."""
     context = spark.sparkContext

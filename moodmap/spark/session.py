@@ -55,7 +55,7 @@ _LOCAL_DEFAULTS = {
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "1000000",
     _PARTITIONS: "64",  # Spark's 200 would be mostly overhead on one machine
 }
-# A few thousand tweets never repay compiling code for them, or planning a query anew as it runs.
+# Some 100,000 tweets never repay compiling code for them, or planning a query anew as it runs.
 _FOR_FEW_TWEETS = {
     "spark.driver.extraJavaOptions": "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 "
     "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
@@ -97,6 +97,11 @@ def start_session(overrides: Mapping[str, str], *, is_small: bool = False) -> Sp
 
 def is_local(master: str | None) -> bool:
     return str(master).startswith("local")
+
+
+def useful_cores(spark: SparkSession) -> int:
+    """A session that shuffles into one partition has too little work to share out."""
+    return 1 if spark.conf.get(_PARTITIONS) == "1" else spark.sparkContext.defaultParallelism
 
 
 def prepare_workers(spark: SparkSession) -> None:

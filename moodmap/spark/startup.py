@@ -1,8 +1,10 @@
 """Start a command's Spark session, and meanwhile load what the command will need."""
 
 import importlib
+import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -10,9 +12,9 @@ from pyspark.sql import SparkSession
 
 from moodmap.errors import InputError
 from moodmap.options import SparkOptions
-from moodmap.spark.session import start_session
+from moodmap.spark.session import is_local, start_session
 
-_SMALL_BYTES, _SMALL_FILES = 3_000_000, 200
+_SMALL_BYTES, _SMALL_FILES = 30_000_000, 200
 
 
 def session_for(options: SparkOptions, *modules: str, light_on: str | None = None) -> SparkSession:
@@ -24,7 +26,16 @@ def session_for(options: SparkOptions, *modules: str, light_on: str | None = Non
     overrides = dict(setting.split("=", 1) for setting in options.conf)
     with ThreadPoolExecutor() as pool:
         pool.submit(_import, modules)
-        return start_session(overrides, is_small=bool(light_on and _is_small(Path(light_on))))
+        spark = start_session(overrides, is_small=bool(light_on and _is_small(Path(light_on))))
+        if is_local(spark.sparkContext.master):
+            threading.Thread(target=_start_workers, args=[spark], daemon=True).start()
+        return spark
+
+
+def _start_workers(spark: SparkSession) -> None:
+    """Have their daemon load its libraries now, and not while the first query waits."""
+    with suppress(Exception):  # that query will meet the same fault, and report it
+        spark.sparkContext.parallelize([], 1).count()
 
 
 def _is_small(path: Path) -> bool:

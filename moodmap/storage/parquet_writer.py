@@ -18,9 +18,7 @@ from moodmap.storage.paths import Location, has_scheme
 from moodmap_udfs.runtime.batches import Batches
 from moodmap_udfs.runtime.part_writer import VARIED, write_part
 
-_WRITTEN = StructType(
-    fields_of({"file": StringType(), "emotion": StringType(), "rows": LongType()})
-)
+_WRITTEN = StructType(fields_of({"file": StringType(), "value": StringType(), "rows": LongType()}))
 
 
 def write_parquet(frame: DataFrame, target: Location) -> DataFrame:
@@ -34,14 +32,15 @@ def read_back(spark: SparkSession, schema: StructType, target: Location) -> Data
     return spark.read.schema(schema).parquet(target.pattern)
 
 
-def write_scan(rows: Scan, target: Location) -> Counter[str | None]:
-    """Store some rows, and count them by their `emotion`, if they have one.
+def write_scan(rows: Scan, target: Location, by: str | None = None) -> Counter[Any]:
+    """Store some rows, and count them `by` a column of strings, or else all under None.
 
     On a disk the workers write them, which is far faster than handing them back to the JVM, and
     they are added to what `target` holds.
     """
     if has_scheme(target.path):
-        return Counter(count_by(write_parquet(rows.result(), target), "emotion"))
+        stored = write_parquet(rows.result(), target)
+        return Counter(count_by(stored, by) if by else {None: stored.count()})
     attempts = target / "_attempts"
     (attempts / ".made").write(b"")
     folder = Path(attempts.path).resolve()
@@ -49,7 +48,7 @@ def write_scan(rows: Scan, target: Location) -> Counter[str | None]:
     def write(batches: Batches) -> Batches:
         task: Any = TaskContext.get()
         name = f"part-{task.partitionId():05}-{task.taskAttemptId()}.snappy.parquet"
-        return write_part(batches, folder / name)
+        return write_part(batches, folder / name, by)
 
     counts: Counter[str | None] = Counter()
     written = rows.then(write, _WRITTEN).result().collect()
@@ -57,7 +56,7 @@ def write_scan(rows: Scan, target: Location) -> Counter[str | None]:
     for file in {row.file for row in written}:
         (attempts / file).move(target / file)
     for row in written:
-        counts[row.emotion] += row.rows
+        counts[row.value] += row.rows
     attempts.delete()
     if not written and not (target / "_SUCCESS").exists():
         write_empty(rows.schema, target)

@@ -15,10 +15,10 @@ from moodmap_udfs.entities.tagger import GATE_LOGIT, TOPIC_WIDTH, Tagger
 from moodmap_udfs.entities.windows import SUBWORDS, WINDOW, WindowBatch, subwords
 from moodmap_udfs.features.blocks import Block, row_table
 from moodmap_udfs.hashing import hash_words
-from moodmap_udfs.kernels.windows import SHAPES
+from moodmap_udfs.kernels.windows import FIRST, SECOND, SHAPES
 from moodmap_udfs.text.vocabulary import Vocabulary
 
-_WORD, _SHAPE, _PAIR, _FIRST, _SECOND = 48, 8, 12, 128, 48
+_WORD, _SHAPE, _PAIR = 48, 8, 12
 _MOST_WORDS, _MOST_PAIRS = 160_000, 80_000
 _BATCH, _LEAST_STEPS = 192, 300
 _RATE, _TABLE_RATE = 6e-3, 0.06
@@ -80,10 +80,10 @@ class Student(nn.Module):
         self.shapes = nn.Embedding(SHAPES, _SHAPE)
         self.word_gate = nn.Parameter(torch.zeros(3, _WORD))
         self.shape_gate = nn.Parameter(torch.full((3, SHAPES), -0.2))
-        self.first = nn.Linear(len(WINDOW) * (_WORD + _SHAPE) + 2 * _PAIR + TOPIC_WIDTH, _FIRST)
-        self.second = nn.Linear(_FIRST, 3 * _SECOND, bias=False)
-        self.second_bias = nn.Parameter(torch.zeros(_SECOND))
-        self.output = nn.Linear(_SECOND, len(TAGS))
+        self.first = nn.Linear(len(WINDOW) * (_WORD + _SHAPE) + 2 * _PAIR + TOPIC_WIDTH, FIRST)
+        self.second = nn.Linear(FIRST, 3 * SECOND, bias=False)
+        self.second_bias = nn.Parameter(torch.zeros(SECOND))
+        self.output = nn.Linear(SECOND, len(TAGS))
 
     def loss(self, batch: Batch, random: np.random.Generator) -> torch.Tensor:
         window_batch, probabilities = batch.window_batch, torch.tensor(batch.probabilities)
@@ -123,7 +123,7 @@ class Student(nn.Module):
             "shape_gate": 3 * self.shape_gate,
             "first_weights": self.first.weight.T,
             "first_bias": self.first.bias,
-            "second_weights": self.second.weight.reshape(3, _SECOND, _FIRST).transpose(1, 2),
+            "second_weights": self.second.weight.reshape(3, SECOND, FIRST).transpose(1, 2),
             "second_bias": self.second_bias,
             "output_weights": self.output.weight.T,
             "output_bias": self.output.bias,

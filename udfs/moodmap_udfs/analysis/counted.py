@@ -23,7 +23,10 @@ def with_emotions(batches: Batches) -> Batches:
 
 def emotion_numbers(batch: pa.RecordBatch, emotions: Sequence[str]) -> np.ndarray:
     return (
-        pc.index_in(batch["emotion"], pa.array(emotions, pa.string())).to_numpy().astype(np.uint8)
+        pc.index_in(batch["emotion"], pa.array(emotions, pa.string()))
+        .fill_null(0)
+        .to_numpy()
+        .astype(np.uint8)
     )
 
 
@@ -45,9 +48,18 @@ def groups_of(batch: pa.RecordBatch) -> pa.Array:
     return pc.if_else(pc.equal(groups, ""), NO_GROUP, groups)
 
 
-def first_uses(lists: pa.ListArray, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Find each tweet's first use of each key. Give their places in the lists, and their tweets."""
-    return find_first_uses(hashes, offsets_of(lists.value_lengths().fill_null(0).to_numpy()))
+def first_uses(
+    batch: pa.RecordBatch, lists: pa.ListArray, hashes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the first use of each key in each tweet that has an emotion.
+
+    Give their places in the `lists`, and their tweets.
+    """
+    places, tweets = find_first_uses(
+        hashes, offsets_of(lists.value_lengths().fill_null(0).to_numpy())
+    )
+    is_counted = batch["emotion"].is_valid().to_numpy(zero_copy_only=False)[tweets]
+    return places[is_counted], tweets[is_counted]
 
 
 @dataclass(frozen=True)

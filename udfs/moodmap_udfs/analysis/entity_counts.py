@@ -26,7 +26,7 @@ def list_occurrences(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.Da
     lists = batch["entities"]
     entities = lists.flatten()
     hashes = hash_words(entities.field("key"))
-    places, tweets = first_uses(lists, hashes)
+    places, tweets = first_uses(batch, lists, hashes)
     types = pc.index_in(entities.field("type"), pa.array(SPAN_TYPES)).to_numpy().astype(np.uint8)
     whole = np.where(types[places] == MENTION, _WHOLE_MENTIONS, _WHOLE_NAMES)
     weights = np.minimum(whole / lists.value_lengths().fill_null(0).to_numpy()[tweets], 1)
@@ -66,7 +66,9 @@ def _occurrences(
 
 def condensed(occurrences: pl.DataFrame) -> pl.DataFrame:
     """Bound the rows of a common key: past its sample, `wording` and `author` become null."""
-    sizes = occurrences["key"].value_counts()
+    # Counting by a few bits of the hash first spares counting millions of rare keys.
+    cells = (occurrences["key"].to_numpy() >> np.uint64(48)).view(np.int64)
+    sizes = occurrences["key"].filter((np.bincount(cells) > MOST_TEXTS)[cells]).value_counts()
     common = sizes.filter(pl.col("count") > MOST_TEXTS)["key"]
     if common.is_empty():
         return occurrences

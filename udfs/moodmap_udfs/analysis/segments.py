@@ -32,7 +32,7 @@ def list_uses(batch: pa.RecordBatch, *, segment_of: Segmenter) -> pl.DataFrame:
     within, segments = batch.filter(segments >= 0), segments[segments >= 0].astype(np.int32)
     keys = within["keys"].flatten()
     hashes = hash_words(keys)
-    places, tweets = first_uses(within["keys"], hashes)
+    places, tweets = first_uses(within, within["keys"], hashes)
     tweets = np.append(tweets, np.arange(len(within)))
     hashes = np.append(hashes[places], np.zeros(len(within), np.uint64))
     uses = {

@@ -127,7 +127,7 @@ def commonest_by_segment(most: int) -> Summary:
 def _uses_of(keys: Sequence[str], batch: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
     """Give a place among the `keys`, and a tweet, for each tweet that names one of them."""
     hashes = hash_words(batch["keys"].flatten())
-    places, tweets = first_uses(batch["keys"], hashes)
+    places, tweets = first_uses(batch, batch["keys"], hashes)
     found = HashIndex.of(hash_words(keys)).find(hashes[places])
     return found[found >= 0], tweets[found >= 0]
 

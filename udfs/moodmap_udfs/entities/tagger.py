@@ -1,4 +1,4 @@
-"""A window network in the manner of SENNA (Collobert et al. 2011), on numpy.
+"""A window network in the manner of SENNA (Collobert et al. 2011).
 
 A linear gate over three words passes the few that could be in a name. For those alone, one layer
 reads the window's words and shapes, and a second reads the first's output for three words.
@@ -12,12 +12,11 @@ from functools import cached_property
 import numpy as np
 
 from moodmap_udfs.entities.spans import Spans, decode
-from moodmap_udfs.entities.windows import WINDOW, WindowBatch, subwords
+from moodmap_udfs.entities.windows import SUBWORDS, WINDOW, WindowBatch, subwords
 from moodmap_udfs.entities.words import Words
 from moodmap_udfs.features.blocks import Block, aligned_rows, row_table, weight_rows
 from moodmap_udfs.hashing import HashIndex
-from moodmap_udfs.kernels.sequences import number_ids
-from moodmap_udfs.kernels.windows import apply_layers, pass_gate
+from moodmap_udfs.kernels.windows import FIRST, SECOND, SHAPES, Layers, apply_layers, pass_gate
 from moodmap_udfs.model import softmax
 from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
 from moodmap_udfs.text.tokens import Tokens
@@ -27,7 +26,7 @@ FORMAT_VERSION = 1
 GATE_LOGIT = -2.6  # a word passes the gate if its probability of being in a name is 7% or more
 TOPIC_WIDTH = 16  # of the word vectors' first numbers, which are averaged over the tweet
 
-_WORDS_AT_ONCE = 8192  # more would share more inputs, but outgrow the processor's cache
+_MOST_FOLDED = 1024  # more would outgrow the processor's cache, and be no quicker to look up
 
 
 @dataclass(frozen=True)
@@ -49,16 +48,20 @@ class Tagger:
         vectors = self._vectors(norms.vocabulary)
         gates = vectors @ self.arrays["word_gate"].T, self.arrays["shape_gate"].T
         positions = pass_gate(batch.cells, batch.may_be_name, batch.ids, batch.shapes, *gates, gate)
-        topics, cells = _topics(norms, vectors), batch.cells[positions]
-        logits = np.empty((len(cells), len(self.arrays["output_bias"])), np.float32)
-        for start in range(0, len(cells), _WORDS_AT_ONCE):
-            # The second layer needs one more word on each side.
-            some = slice(max(start - 1, 0), start + _WORDS_AT_ONCE + 1)
-            table, rows = self._fold(batch, positions[some], vectors, topics)
-            seconds = np.tile(self.arrays["second_bias"], (len(rows), 1))
-            apply_layers(table, rows, cells[some], self._second_weights, seconds)
-            scored = np.maximum(seconds, 0, out=seconds) @ self.arrays["output_weights"]
-            logits[start : start + _WORDS_AT_ONCE] = scored[start - some.start :][:_WORDS_AT_ONCE]
+        cells = batch.cells[positions]
+        pairs = self._tables["pairs"].take(self._pair_rows.take(batch.pair_slots(cells)), axis=0)
+        seconds = apply_layers(
+            self._layers,
+            cells,
+            batch.ids,
+            batch.shapes,
+            vectors,
+            *self._fold(vectors, batch.ids.take(cells[:, None] + WINDOW)),
+            pairs.reshape(len(cells), len(self._layers.of_pairs)),
+            _topics(norms, vectors),
+            batch.tweet_at(positions),
+        )
+        logits = np.maximum(seconds, 0, out=seconds) @ self.arrays["output_weights"]
         return positions, softmax(logits + self.arrays["output_bias"])
 
     @cached_property
@@ -76,7 +79,9 @@ class Tagger:
         if version != FORMAT_VERSION:
             raise ValueError(f"it has format version {version}, which needs a newer moodmap")
         reports = {name: files[name] for name in ["metrics.json"] if name in files}
-        return Tagger(unpack_arrays(files["weights.npz"]), reports=reports, **description)
+        arrays = unpack_arrays(files["weights.npz"])
+        _check_sizes(arrays)
+        return Tagger(arrays, reports=reports, **description)
 
     def _vectors(self, norms: Vocabulary) -> np.ndarray:
         """A known word's vector has its sub-words added in already. The last row is padding."""
@@ -89,39 +94,35 @@ class Tagger:
         vectors[unknown] = spelt
         return vectors
 
-    def _fold(
-        self, batch: WindowBatch, positions: np.ndarray, vectors: np.ndarray, topics: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Apply the first layer once to each distinct input at each place of the window.
-
-        Give the table of results, and the rows of it that add up to each word's first layer.
-        """
-        cells = batch.cells[positions]
-        inputs = [
-            *((vectors, batch.ids.take(cells + step)) for step in WINDOW),
-            *((self.arrays["shapes"], batch.shapes.take(cells + step)) for step in WINDOW),
-            *(
-                (self._tables["pairs"], each)
-                for each in self._pair_rows.take(batch.pair_slots(cells)).T
-            ),
-            (topics, batch.tweet_at(positions)),
-        ]
-        weights = self.arrays["first_weights"]
-        table = aligned_rows(len(inputs) * len(cells), weights.shape[1])
-        rows, filled = np.empty((len(inputs), len(cells)), np.int32), 0
-        for place, (source, ids) in enumerate(inputs):
-            rows[place], used = number_ids(ids, len(source), filled)
-            own, weights = weights[: source.shape[1]], weights[source.shape[1] :]
-            folded = np.matmul(
-                source.take(used, axis=0), own, out=table[filled : filled + len(used)]
-            )
-            filled += len(used)
-        folded += self.arrays["first_bias"]  # each word has one row of the last input
-        return table, rows.T
+    def _fold(self, vectors: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Apply the first layer ahead to the commonest words, at each place of the window."""
+        uses = np.bincount(used.ravel(), minlength=len(vectors))
+        common = np.flatnonzero(uses > 2 * len(WINDOW))
+        common = common[np.argsort(-uses[common])[:_MOST_FOLDED]]
+        folded, firsts = (
+            aligned_rows(len(common) * len(WINDOW), FIRST),
+            np.full(len(vectors), -1, np.int32),
+        )
+        for place, weights in enumerate(np.split(self._layers.of_words, len(WINDOW))):
+            folded[place :: len(WINDOW)] = vectors[common] @ weights
+        firsts[common] = np.arange(len(common)) * len(WINDOW)
+        return folded, firsts
 
     @cached_property
-    def _second_weights(self) -> np.ndarray:
-        return weight_rows(np.hstack(list(self.arrays["second_weights"])))[1:]
+    def _layers(self) -> Layers:
+        arrays, places = self.arrays, len(WINDOW)
+        widths = [places * arrays["words"].shape[1], places * arrays["shapes"].shape[1]]
+        ends = np.cumsum([*widths, 2 * arrays["pairs"].shape[1]])
+        of_words, of_shapes, of_pairs, of_topic = np.split(arrays["first_weights"], ends)
+        tables = (
+            of_words,
+            np.vstack([arrays["shapes"] @ weights for weights in np.split(of_shapes, places)]),
+            of_pairs,
+            np.vstack([of_topic, arrays["first_bias"]]),
+            np.vstack(list(arrays["second_weights"])),
+            arrays["second_bias"][None],
+        )
+        return Layers(*(weight_rows(table)[1:] for table in tables))
 
     @cached_property
     def _tables(self) -> dict[str, np.ndarray]:
@@ -137,6 +138,23 @@ class Tagger:
     @cached_property
     def _pair_rows(self) -> np.ndarray:
         return row_table(self.arrays["pair_slots"])
+
+
+def _check_sizes(arrays: Mapping[str, np.ndarray]) -> None:
+    """The kernels trust these."""
+    word, shape, pair = (arrays[name].shape[-1] for name in ("words", "shapes", "pairs"))
+    expected = {
+        "subwords": (SUBWORDS, max(word, TOPIC_WIDTH)),
+        "shapes": (SHAPES, shape),
+        "word_gate": (3, word),
+        "shape_gate": (3, SHAPES),
+        "first_weights": (len(WINDOW) * (word + shape) + 2 * pair + TOPIC_WIDTH, FIRST),
+        "second_weights": (3, FIRST, SECOND),
+        "second_bias": (SECOND,),
+    }
+    for name, size in expected.items():
+        if arrays[name].shape != size:
+            raise ValueError(f"its {name} have the size {arrays[name].shape}, not {size}")
 
 
 def _topics(norms: Tokens, vectors: np.ndarray) -> np.ndarray:

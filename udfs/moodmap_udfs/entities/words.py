@@ -84,7 +84,6 @@ class Words:
 
 def words_of(tokens: RawTokens) -> Words:
     """`#PrayForBoston` becomes `Pray For Boston`, and `Canada's` becomes `Canada ' s`."""
-    written, (parts, bounds) = tokens.vocabulary, tokens.vocabulary.parts
-    is_tag = written.has_shape(shapes.STARTS_HASH) & written.has_shape(shapes.MARKED_WORD)
+    is_tag, (parts, bounds) = tokens.vocabulary.is_tag, tokens.vocabulary.parts
     ids, offsets, *of_parts = open_words(tokens.ids, tokens.offsets, tokens.gaps, bounds, is_tag)
     return Words(Tokens(parts, ids, offsets), *of_parts)

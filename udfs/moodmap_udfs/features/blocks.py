@@ -44,6 +44,8 @@ class Block:
     def add_to(self, sums: np.ndarray, table: np.ndarray, rows: np.ndarray | None = None) -> None:
         """Add `matrix(rows) @ table` to `sums`."""
         chosen = self.slots if rows is None else rows.take(self.slots)
+        if chosen.max(initial=-1) >= len(table):  # the kernel would not notice
+            raise IndexError("The model has more features than weights. Copy it again, or retrain.")
         values = np.empty(0, np.float32) if self.values is None else self.values
         add_rows(sums, table, chosen, self.offsets, values)
 

@@ -5,7 +5,7 @@ import polars as pl
 import Stemmer
 
 from moodmap_udfs.features.blocks import FeatureSet
-from moodmap_udfs.kernels.sequences import number_ids
+from moodmap_udfs.kernels.hashes import number_hashes
 from moodmap_udfs.kernels.words import MARKED_WORD, MENTION, NEGATED, STARTS_WORD
 from moodmap_udfs.text import spelling
 from moodmap_udfs.text.emoticons import symbol_class
@@ -32,7 +32,8 @@ def prepare(tokens: Tokens, wanted: FeatureSet) -> Tokens:
     if language := wanted.get("stem"):
         tokens = tokens.respelt(stems(tokens.words, language))
     vocabulary, ids = tokens.vocabulary, tokens.ids.copy()
-    ids[negated], words = number_ids(ids[negated], len(vocabulary), len(vocabulary))
+    which, firsts = number_hashes(vocabulary.hashes.take(ids[negated]))
+    words, ids[negated] = ids[negated[firsts]], len(vocabulary) + which
     tokens = Tokens(vocabulary + vocabulary[words].prefixed(NEGATED), ids, tokens.offsets)
     is_unwanted = np.append(is_unwanted, is_unwanted[words])
     return tokens.without(is_unwanted) if is_unwanted.any() else tokens

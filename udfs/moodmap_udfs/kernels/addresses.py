@@ -9,8 +9,11 @@ from moodmap_udfs.kernels.characters import (
     is_among,
     is_lower,
     is_upper,
+    letters_at,
+    range_end,
 )
 from moodmap_udfs.kernels.compiler import Ints, Longs, step
+from moodmap_udfs.kernels.lanes import leading, within
 
 
 def pack_words(words: str) -> Longs:
@@ -29,6 +32,10 @@ def mark_links(chars: Ints, size: int) -> None:
     """Overwrite each link and e-mail address with LINK_START and LINK_REST."""
     at = 0
     while at < size:
+        marks = within(chars, at, ord("."), ord("/")) | within(chars, at, ord("@"), ord("@"))
+        at += leading(~marks)
+        if not marks or at >= size:
+            continue
         char, start, end = chars[at], at, at
         if char == ord("/") or char == ord("."):
             start = _link_start(chars, at)
@@ -36,9 +43,9 @@ def mark_links(chars: Ints, size: int) -> None:
         elif char == ord("@"):
             start, end = _mailbox_start(chars, at), _server_end(chars, at + 1)
         if start < at < end - (char == ord("@")):
-            for inside in range(start, end):
-                chars[inside] = LINK_START if inside == start else LINK_REST
-            at = end
+            for inside in range(np.uint64(start), np.uint64(end)):
+                chars[inside] = LINK_REST
+            chars[start], at = LINK_START, end
         else:
             at += 1
 
@@ -46,7 +53,7 @@ def mark_links(chars: Ints, size: int) -> None:
 @step
 def handle_end(chars: Ints, start: int) -> int:
     """Take `@ann`, Bluesky's `@ann.example.com` or Mastodon's `@ann@example.com`."""
-    end = start + 1
+    end = start + 1 + leading(letters_at(chars, start + 1))
     while is_alphanumeric(chars[end]) or chars[end] == ord("_"):
         end += 1
     if end == start + 1:
@@ -96,10 +103,9 @@ def _link_start(chars: Ints, at: int) -> int:
 @step
 def _link_end(chars: Ints, at: int) -> int:
     """Punctuation at the end belongs to the sentence."""
-    end = at = at + 1
-    while ord("!") <= chars[at] <= ord("~"):
-        at += 1
-        end = at if is_alphanumeric(chars[at - 1]) | (chars[at - 1] == ord("/")) else end
+    end = range_end(chars, at, ord("!"), ord("~"))
+    while end > at + 1 and not (is_alphanumeric(chars[end - 1]) or chars[end - 1] == ord("/")):
+        end -= 1
     return end
 
 

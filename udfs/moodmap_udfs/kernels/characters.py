@@ -1,7 +1,7 @@
 """Read a text's bytes as the characters that its author meant, and write characters as UTF-8.
 
 A text is read into `chars`, and `places` says where in the stored text each character began.
-Both go one past its end, where the character is 0, so looking ahead needs no check.
+The character after its end is 0, and there is room for more, so looking ahead needs no check.
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moodmap_udfs.kernels.compiler import Ints, Longs, Octets, step
+from moodmap_udfs.kernels.lanes import LANES, leading, within
 
 # The bits of a character's class. One that has neither of the first two is a kind of space.
 (
@@ -23,7 +24,7 @@ from moodmap_udfs.kernels.compiler import Ints, Longs, Octets, step
     STYLING,
     FLAG_LETTER,
     STARTS_EMOTICON,
-    UNSEEN,  # it can stand inside a word
+    UNSEEN,  # it can stand inside a word; from here on, `simplify_letters` reads the bits
     DOUBTFUL,  # it is a fancy letter only beside another
 ) = (1 << bit for bit in range(13))
 PLAIN_LETTER_SHIFT = 16  # above the bits is the plain letter that a fancy one stands for
@@ -68,22 +69,36 @@ def is_among(char: int, codes: tuple[int, ...]) -> bool:
 
 
 @step
-def read_text(text: Octets, alphabet: Alphabet, chars: Ints, places: Ints) -> int:
-    """Decode UTF-8 and HTML escapes, and give the number of characters."""
-    size, bits, ampersands = len(text), 0, 0
+def letters_at(chars: Ints, at: int) -> int:
+    """As `within`, for the letters of ASCII."""
+    return within(chars, at, ord("a"), ord("z")) | within(chars, at, ord("A"), ord("Z"))
+
+
+@step
+def range_end(chars: Ints, at: int, low: int, high: int) -> int:
+    """Pass the characters from `low` to `high`."""
+    while leading(within(chars, at, low, high)) == LANES:
+        at += LANES
+    return at + leading(within(chars, at, low, high))
+
+
+@step
+def read_text(text: Octets, alphabet: Alphabet, chars: Ints, places: Ints) -> tuple[int, bool]:
+    """Decode UTF-8 and HTML escapes. Give the number of characters, and if any may be fancy."""
+    size, bits, ampersands, seen = len(text), np.uint8(0), np.uint8(0), 0
     for at in range(size):
         chars[at], places[at] = text[at], at
-        bits |= text[at]
-        ampersands += text[at] == ord("&")
+        bits, ampersands = np.uint8(bits | text[at]), np.uint8(ampersands | (text[at] == ord("&")))
     if bits >= 128:
         size = at = 0
         while at < len(text):
-            chars[size], at = character_at(text, at)
-            size += 1
+            char, at = character_at(text, at)
+            chars[np.uint64(size)], size = char, size + 1
+            seen |= alphabet.classes[np.uint64(char)]
     chars[size], places[size] = 0, size
     for _ in range(2 if ampersands else 0):  # exports often escape what the API had escaped already
         size = _unescape(chars, places, size, alphabet)
-    return size
+    return size, ampersands > 0 or seen >= UNSEEN
 
 
 @step

@@ -19,12 +19,15 @@ from moodmap_udfs.kernels.characters import (
     is_among,
     is_digit,
     is_lower,
+    letters_at,
+    range_end,
     read_text,
     simplify_letters,
     write_character,
 )
 from moodmap_udfs.kernels.compiler import Ints, Longs, Octets, kernel, step
 from moodmap_udfs.kernels.hashes import ABSENT, BASE, cell_of, cells_for, fill_cells, mixed
+from moodmap_udfs.kernels.lanes import LANES, leading
 
 LINK_MARK = "http://"  # how every link is written
 # What comes before a token.
@@ -47,7 +50,7 @@ def scan(
 
     Then give each token's gap, and its start and end in the characters of its text.
     """
-    room = _longest(bounds) + len(_POWERS)
+    room = _longest(bounds) + 1 + LANES
     chars, places, keys = (
         np.empty(room, np.int32),
         np.empty(room, np.int32),
@@ -60,9 +63,10 @@ def scan(
     hashes, cells = np.empty(most, np.uint64), np.empty(cells_for(most), np.int32)
     tokens = distinct = in_use = offsets[0] = word_bounds[0] = 0
     for tweet in range(len(bounds) - 1):
-        text = octets[bounds[tweet] : bounds[tweet + 1]]
-        size = read_text(text, alphabet, chars, places)
-        if size < len(text):
+        size, is_fancy = read_text(
+            octets[bounds[tweet] : bounds[tweet + 1]], alphabet, chars, places
+        )
+        if is_fancy:
             size = simplify_letters(chars, places, size, alphabet.classes)
         mark_links(chars, size)
         first, tokens = tokens, _cut(chars, size, alphabet, starts, ends, gaps, tokens)
@@ -91,13 +95,13 @@ def rewrite(
     octets: Octets, bounds: Longs, alphabet: Alphabet, has_link: bool, link: Octets
 ) -> tuple[Octets, Longs]:
     """Give the texts without their escapes and, if there is one, with `link` for each link."""
-    room = _longest(bounds) + 1
+    room = _longest(bounds) + 1 + LANES
     chars, places = np.empty(room, np.int32), np.empty(room, np.int32)
     written = np.empty((_GROWTH + len(link)) * (bounds[-1] - bounds[0]), np.uint8)
     ends = np.empty(len(bounds), np.int64)
     ends[0] = 0
     for tweet in range(len(bounds) - 1):
-        size = read_text(octets[bounds[tweet] : bounds[tweet + 1]], alphabet, chars, places)
+        size, _ = read_text(octets[bounds[tweet] : bounds[tweet + 1]], alphabet, chars, places)
         if has_link:
             mark_links(chars, size)
         ends[tweet + 1] = _write(chars, 0, size, link, written, ends[tweet])
@@ -111,12 +115,8 @@ def _cut(
     """Add a text's tokens to the `count` that there are, and give the new count."""
     at, gap, classes = 0, SPACE, alphabet.classes
     while at < size:
-        char = chars[np.uint64(at)]
-        if is_lower(char | 32) & (
-            chars[np.uint64(at + 1)] != ord("_")
-        ):  # most tokens, but not `T_T`
-            end = _word_end(chars, at, classes)
-        else:
+        char, end = chars[np.uint64(at)], at + leading(letters_at(chars, at))
+        if not (end > at) & (chars[np.uint64(end)] == ord(" ")):  # most tokens are just letters
             end = _token_end(chars, at, alphabet) if classes[char] & (WORD | SYMBOL) else at
         if end == at:
             at, gap = at + 1, LINE_END if char == ord("\n") or gap == LINE_END else SPACE
@@ -130,10 +130,10 @@ def _cut(
 @step
 def _token_end(chars: Ints, start: int, alphabet: Alphabet) -> int:
     char, classes, end = chars[start], alphabet.classes, start + 1
+    if is_lower(char | 32) and chars[end] != ord("_"):  # as `T_T` has
+        return _word_end(chars, start, classes)
     if char == LINK_START:
-        while chars[end] == LINK_REST:
-            end += 1
-        return end
+        return range_end(chars, end, LINK_REST, LINK_REST)
     found = _emoji_end(chars, start, classes)
     if found > start or classes[char] & FLAG_LETTER:
         return found
@@ -157,7 +157,7 @@ def _token_end(chars: Ints, start: int, alphabet: Alphabet) -> int:
 
 @step
 def _word_end(chars: Ints, start: int, classes: Ints) -> int:
-    end = _run_end(chars, start, classes, WORD)
+    end = _run_end(chars, start + leading(letters_at(chars, start)), classes, WORD)
     while (chars[end] == ord("'") or chars[end] == ord("’")) and classes[chars[end + 1]] & WORD:
         end = _run_end(chars, end + 1, classes, WORD)
     return end

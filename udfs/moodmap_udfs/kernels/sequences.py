@@ -28,21 +28,6 @@ def substitute(ids: Ints, offsets: Ints, replacements: Ints, bounds: Ints) -> tu
 
 
 @kernel
-def number_ids(ids: Ints, limit: int, first: int) -> tuple[Ints, Ints]:
-    """Number the distinct ids, all below `limit`, from `first`. Give the numbers, and those ids."""
-    numbers, used = np.empty(len(ids), np.int32), np.empty(len(ids) + 1, np.int32)
-    number_of, count = np.empty(limit, np.int32), 0
-    for at in range(len(ids)):
-        number_of[ids[at]] = -1
-    for at in range(len(ids)):
-        known = number_of[ids[at]]
-        numbers[at] = number_of[ids[at]] = first + count if known < 0 else known
-        used[count] = ids[at]
-        count += known < 0
-    return numbers, used[:count]
-
-
-@kernel
 def find_marked(ids: Ints, is_marked: Flags) -> Ints:
     positions, count = np.empty(len(ids) + 1, np.int32), 0
     for token in range(len(ids)):
@@ -79,10 +64,10 @@ def add_rows(sums: Sums, table: Floats, rows: Ints, offsets: Ints, weights: Floa
     whole = sums.shape[1] // LANES * LANES
     for run in range(len(sums)):
         for column in range(0, whole, LANES):
-            total = load(sums, run, column)
+            total = load(sums, run, column, LANES)
             for at in range(np.uint32(offsets[run]), np.uint32(offsets[run + 1])):
                 weight = weights[at] if len(weights) else np.float32(1)
-                total = add(total, load(table, rows[at], column), weight)
+                total = add(total, load(table, rows[at], column, LANES), weight)
             store(total, sums, run, column)
         for column in range(whole, sums.shape[1]):
             one = sums[run, column]

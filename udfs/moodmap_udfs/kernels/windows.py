@@ -1,11 +1,15 @@
 """Loops of the tagger's network. Its tweets lie end to end in cells, with padding around each."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
-from moodmap_udfs.kernels.compiler import Flags, Floats, Ints, Octets, Sums, kernel, step
-from moodmap_udfs.kernels.lanes import LANES, add, load, store
+from moodmap_udfs.kernels.compiler import Flags, Floats, Ints, Octets, kernel, step
+from moodmap_udfs.kernels.lanes import add, load, store
 
 REACH = 2  # words on each side
+FIRST, SECOND = 128, 48  # the layers' units
+_BLOCK = 64  # words that take each step together, while its weights are in the fastest cache
 # How a word is cased.
 UNCASED, LOWER, TITLE, UPPER, INITIAL, MIXED = range(CASES := 6)
 # How a tweet uses capitals, which mean little in a mumble, a headline or a shout.
@@ -70,32 +74,93 @@ def pass_gate(
     return positions[:count]
 
 
-@kernel
-def apply_layers(table: Floats, rows: Ints, cells: Ints, weights: Floats, seconds: Sums) -> None:
-    """Add the second layer's input to `seconds`, for some words in order.
+class Layers(NamedTuple):
+    """The first two layers' weights, by what they read. A table has a block of rows a place."""
 
-    A word's first layer is the sum of its `rows` of the table. `weights` has, side by side, what a
-    word makes of the first layer of the word before it, of its own, and of that of the next.
+    of_words: Floats
+    of_shapes: Floats  # folded: a shape's row is what it adds to the first layer
+    of_pairs: Floats
+    of_topic: Floats  # its last row is the first layer's bias
+    of_firsts: Floats  # of the word before, the word itself and the next word
+    second_bias: Floats
+
+
+@kernel
+def apply_layers(
+    layers: Layers,
+    cells: Ints,
+    ids: Ints,
+    shapes: Octets,
+    vectors: Floats,
+    folded: Floats,
+    folded_at: Ints,
+    pairs: Floats,
+    topics: Floats,
+    tweets: Ints,
+) -> Floats:
+    """Give the second layer, before it is rectified, for the words in some cells.
+
+    `folded_at` gives a common word's first row in `folded`, which has what the word adds to the
+    first layer at each place of the window. It is negative for other words.
     """
-    width, part = table.shape[1], seconds.shape[1]
-    hidden, active = np.empty((1, width), np.float32), np.empty(width + 1, np.uint32)
+    seconds = np.empty((len(cells), SECOND), np.float32)
     for word in range(len(cells)):
-        for column in range(0, width, LANES):
-            total = load(table, rows[word, 0], column)
-            for place in range(1, rows.shape[1]):
-                total = add(total, load(table, rows[word, place], column), 1)
-            store(total, hidden, 0, column)
+        store(load(layers.second_bias, 0, 0, SECOND), seconds, word, 0)
+    firsts = np.empty((_BLOCK, FIRST), np.float32)
+    active, counts = np.empty((_BLOCK, FIRST + 1), np.uint8), np.empty(_BLOCK, np.uint32)
+    for start in range(0, len(cells), _BLOCK):
+        end = min(start + _BLOCK, len(cells))
+        _start_firsts(firsts, layers, topics, tweets[start:end], pairs[start:end])
+        for place in range(2 * REACH + 1):
+            for word in range(end - start):
+                cell = cells[start + word] + place - REACH
+                shape = load(layers.of_shapes, place * SHAPES + shapes[cell], 0, FIRST)
+                total = add(load(firsts, word, 0, FIRST), shape, 1)
+                if folded_at[ids[cell]] >= 0:
+                    total = add(total, load(folded, folded_at[ids[cell]] + place, 0, FIRST), 1)
+                else:
+                    total = _apply(total, vectors, ids[cell], layers.of_words, place)
+                store(total, firsts, word, 0)
+        _list_active(firsts, end - start, active, counts)
+        for side in range(3):
+            for word in range(end - start):
+                reader = start + word + 1 - side
+                if 0 <= reader < len(cells) and cells[reader] == cells[start + word] + 1 - side:
+                    second = load(seconds, reader, 0, SECOND)
+                    for at in range(counts[word]):
+                        weights = load(layers.of_firsts, side * FIRST + active[word, at], 0, SECOND)
+                        second = add(second, weights, firsts[word, active[word, at]])
+                    store(second, seconds, reader, 0)
+    return seconds
+
+
+@step
+def _start_firsts(
+    firsts: Floats, layers: Layers, topics: Floats, tweets: Ints, pairs: Floats
+) -> None:
+    of_tweet = bias = load(layers.of_topic, topics.shape[1], 0, FIRST)
+    for word in range(len(tweets)):
+        if word == 0 or tweets[word] != tweets[word - 1]:
+            of_tweet = _apply(bias, topics, tweets[word], layers.of_topic, 0)
+        store(_apply(of_tweet, pairs, word, layers.of_pairs, 0), firsts, word, 0)
+
+
+@step
+def _apply(total: Any, inputs: Floats, row: int, weights: Floats, block: int) -> Any:
+    """Add a row of inputs times a block of the weights."""
+    width = inputs.shape[1]
+    for at in range(width):
+        value = inputs[np.uint64(row), np.uint64(at)]
+        total = add(total, load(weights, block * width + at, 0, FIRST), value)
+    return total
+
+
+@step
+def _list_active(firsts: Floats, words: int, active: Octets, counts: Ints) -> None:
+    """Most units are below zero, and pass nothing on."""
+    for word in range(np.uint32(words)):
         count = np.uint32(0)
-        for unit in range(np.uint32(width)):  # most units are below zero, and pass nothing on
-            active[count] = unit
-            count += np.uint32(hidden[0, unit] > 0)
-        for reader in range(max(word - 1, 0), min(word + 2, len(cells))):
-            if cells[reader] - cells[word] == reader - word:
-                for column in range(0, part, LANES):
-                    total, first = (
-                        load(seconds, reader, column),
-                        (word - reader + 1) * part + column,
-                    )
-                    for at in range(count):
-                        total = add(total, load(weights, active[at], first), hidden[0, active[at]])
-                    store(total, seconds, reader, column)
+        for unit in range(np.uint32(FIRST)):
+            active[word, count] = unit
+            count += np.uint32(firsts[word, unit] > 0)
+        counts[word] = count

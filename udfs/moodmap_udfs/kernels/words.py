@@ -11,7 +11,7 @@ from moodmap_udfs.kernels.characters import (
     is_lower,
     is_upper,
 )
-from moodmap_udfs.kernels.compiler import Ints, Longs, Octets, kernel, step
+from moodmap_udfs.kernels.compiler import Flags, Ints, Longs, Octets, kernel, step
 
 MENTION = "USERID"  # the norm of every handle
 NEGATED = "¬"  # the mark of a word that a negator reaches
@@ -104,16 +104,27 @@ def copy_octets(source: Octets, start: int, end: int, target: Octets, at: int) -
 
 
 @kernel
-def find_parts(octets: Octets, bounds: Longs, shapes: Ints) -> tuple[Ints, Longs, Longs]:
+def find_tags(octets: Octets, bounds: Longs, classes: Ints) -> Flags:
+    is_tag = np.empty(len(bounds) - 1, np.bool_)
+    for word in range(len(is_tag)):
+        at, end = bounds[word], bounds[word + 1]
+        first, at = character_at(octets, at) if at < end else (0, end)
+        is_marked = classes[first] & kinds.HASH_SIGN > 0 and at < end
+        is_tag[word] = is_marked and classes[character_at(octets, at)[0]] & kinds.WORD > 0
+    return is_tag
+
+
+@kernel
+def find_parts(octets: Octets, bounds: Longs, is_tag: Flags) -> tuple[Ints, Longs, Longs]:
     """Open hashtags and possessives. Give each word's offsets among the parts, and their bytes."""
-    most = len(octets) + len(shapes)
+    most = len(octets) + len(is_tag)
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
     offsets = np.empty(len(bounds), np.int32)
     count = offsets[0] = 0
-    for word in range(len(shapes)):
+    for word in range(len(is_tag)):
         start, end = bounds[word], bounds[word + 1]
         starts[count], mark = start, _possessive_start(octets, start, end)
-        if shapes[word] & STARTS_HASH and shapes[word] & MARKED_WORD:
+        if is_tag[word]:
             starts[count] = character_at(octets, start)[1]
             for at in range(starts[count] + 1, end):
                 if _is_seam(octets, starts[count], at, end):

@@ -13,7 +13,7 @@ Batches = Iterator[pa.RecordBatch]
 Compute = Callable[[pa.RecordBatch], Columns]
 
 # Larger batches repeat more words, so less is done a tweet; past this they outgrow the cache.
-_BATCH_BYTES = 7_000_000
+_BATCH_BYTES = 4_000_000
 
 
 def map_batches(batches: Batches, *, compute: Compute, schema: pa.Schema) -> Batches:

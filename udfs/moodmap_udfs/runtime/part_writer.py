@@ -16,8 +16,8 @@ VARIED = ("id", "text", "created_at", "confidence", "wording", "key", "name")
 _FILTERED_BY = ("created_at", "lang")  # no reader could skip rows by the range of another column
 
 
-def write_part(batches: Batches, file: Path) -> Batches:
-    """Give rows of `file`, any `emotion` and its number of `rows`."""
+def write_part(batches: Batches, file: Path, by: str | None) -> Batches:
+    """Give rows of `file`, a `value` of the column `by`, and its number of `rows`."""
     batches = filter(len, batches)
     if (first := next(batches, None)) is None:
         return
@@ -34,11 +34,10 @@ def write_part(batches: Batches, file: Path) -> Batches:
     ) as writer:
         for batch in itertools.chain([first], batches):
             writer.write_batch(batch)
-            has_emotions = "emotion" in names and batch["emotion"].type == pa.string()
-            emotions = batch["emotion"] if has_emotions else pa.nulls(len(batch), pa.string())
-            emotions, rows = emotions.value_counts().flatten()
+            counted = batch[by] if by else pa.nulls(len(batch), pa.string())
+            values, rows = counted.value_counts().flatten()
             files = pa.repeat(file.name, len(rows))
-            yield pa.record_batch({"file": files, "emotion": emotions, "rows": rows})
+            yield pa.record_batch({"file": files, "value": values, "rows": rows})
 
 
 @contextmanager

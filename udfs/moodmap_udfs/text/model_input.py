@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from moodmap_udfs.kernels.words import STARTS_HASH
 from moodmap_udfs.text.label_tags import is_label_tag
 from moodmap_udfs.text.tokens import Tokens, normalise, offsets_of, ranges
 
@@ -35,7 +34,7 @@ class ModelInput:
         """As `norms`, but `#WorstDayEver` is followed by `worst day ever`."""
         written, (norms, norm_ids) = self.whole.vocabulary, self.whole.vocabulary.norms
         is_kept = ~self._is_label_word
-        tags = np.flatnonzero(written.has_shape(STARTS_HASH) & is_kept)
+        tags = np.flatnonzero(written.is_tag & is_kept)
         parts, part_bounds = written[tags].parts
         counts = np.diff(part_bounds)
         part_norms, part_ids = parts[np.flatnonzero(np.repeat(counts > 1, counts))].norms

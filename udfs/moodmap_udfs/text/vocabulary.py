@@ -14,7 +14,14 @@ import pyarrow.compute as pc
 from moodmap_udfs.hashing import HashIndex, Strings, hash_words, octets_of
 from moodmap_udfs.kernels.hashes import hash_strings, number_hashes
 from moodmap_udfs.kernels.scanner import LINK_MARK
-from moodmap_udfs.kernels.words import MENTION, cut_strings, find_parts, find_shapes, lower_words
+from moodmap_udfs.kernels.words import (
+    MENTION,
+    cut_strings,
+    find_parts,
+    find_shapes,
+    find_tags,
+    lower_words,
+)
 from moodmap_udfs.text.alphabet import alphabet
 from moodmap_udfs.text.emojis import STYLING
 
@@ -67,6 +74,10 @@ class Vocabulary:
     def shapes(self) -> np.ndarray:
         return find_shapes(self.octets, self.bounds, alphabet().classes)
 
+    @cached_property
+    def is_tag(self) -> np.ndarray:
+        return find_tags(self.octets, self.bounds, alphabet().classes)
+
     def has_shape(self, bits: int) -> np.ndarray:
         """Mark the words that have any of these bits of `kernels.words`."""
         return (self.shapes & bits) != 0
@@ -97,7 +108,9 @@ class Vocabulary:
         """The distinct norms, and the id of each word's."""
         octets, bounds, unusual = lower_words(self.octets, self.bounds)
         lowered = Vocabulary(octets, bounds)
-        return lowered.replaced(unusual, map(_norm_of, lowered[unusual].to_list())).distinct()
+        return lowered.replaced(
+            unusual, [_norm_of(word) for word in lowered[unusual].to_list()]
+        ).distinct()
 
     @cached_property
     def parts(self) -> tuple["Vocabulary", np.ndarray]:
@@ -105,7 +118,7 @@ class Vocabulary:
 
         `#PrayForBoston` has `Pray`, `For` and `Boston`, and `Canada's` has `Canada`, `'` and `s`.
         """
-        bounds, starts, ends = find_parts(self.octets, self.bounds, self.shapes)
+        bounds, starts, ends = find_parts(self.octets, self.bounds, self.is_tag)
         return self.cut(starts, ends), bounds
 
 
