@@ -47,7 +47,7 @@ def train(
 
     Example: moodmap train tweets.parquet --out model
     """
-    session = open_session(spark, _MODELS)
+    session = open_session(spark, _MODELS, light_on=input)
     from moodmap.commands.models import LabelledInput, train_model
     from moodmap.ml.recipe import read_recipe
 

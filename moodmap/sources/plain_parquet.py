@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from operator import methodcaller
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +33,7 @@ from moodmap.spark.shuffle import reduce_by_key
 from moodmap.storage.paths import Location, has_scheme
 from moodmap_udfs.ingest.plain_rows import ODD_ID, Screen, id_keys
 from moodmap_udfs.ingest.repeated_ids import find_repeats, list_repeats
-from moodmap_udfs.runtime.batches import Batches
+from moodmap_udfs.runtime.batches import Batches, with_valid_strings
 from moodmap_udfs.runtime.part_reader import FILE, Part
 from moodmap_udfs.runtime.part_writer import write_whole
 from moodmap_udfs.runtime.summaries import Summary
@@ -59,7 +60,7 @@ class PlainRows:
             rest = ingest_nothing(source.path, source.rows, source.options)
         else:
             paths = source.spark.createDataFrame(
-                [(number, Path(part.path).as_uri()) for number, part in enumerate(self.parts)],
+                [(number, f"file:{quote(part.path)}") for number, part in enumerate(self.parts)],
                 f"{FILE} int, {SOURCE} string",
             )
             as_stored = {stored: quoted(name).alias(stored) for name, stored in self.names.items()}
@@ -98,7 +99,8 @@ def find_plain_rows(source: Input, aside: Location) -> PlainRows | None:
 
     def scan(*columns: StructField) -> Scan:
         chosen = {column.name: stored[column.name] for column in columns}
-        return Scan.of_parts(spark, parts, StructType(list(columns)), chosen)
+        rows = Scan.of_parts(spark, parts, StructType(list(columns)), chosen)
+        return rows.then(with_valid_strings, rows.schema)
 
     repeated = _repeated_ids(scan(like.schema["id"]))
     if len(repeated) > MOST_TO_BROADCAST or ODD_ID in repeated:

@@ -106,7 +106,9 @@ def ingest_rows(
     is_columnar = is_parquet and "written_time" not in read.frame.columns
     parsed, filled = (read.frame, set[str]()) if is_columnar else _parse_once(read, options)
     is_damaged = any(fields.damage for fields in read.fields)
-    mended = repair_texts(parsed) if is_damaged else parsed
+    # Spark would copy a column's whole expression into each test of it.
+    projected = freeze_plan(parsed) if is_columnar else parsed
+    mended = repair_texts(projected) if is_damaged else projected
     unfiltered = duplicates.with_ids(mended, is_columnar=is_columnar)
     rows = _filter(unfiltered, filters)
     repaired = count_repairs(rows) if is_damaged or REPAIRED in filled else {}

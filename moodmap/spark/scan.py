@@ -20,6 +20,7 @@ from moodmap_udfs.runtime.batches import (
     map_batches,
     rename_batches,
     unpack_table,
+    with_valid_strings,
 )
 from moodmap_udfs.runtime.part_reader import Part, read_shares
 from moodmap_udfs.runtime.summaries import Summary, summarise
@@ -42,7 +43,9 @@ class Scan:
     def of(frame: DataFrame) -> "Scan":
         """PySpark's `mapInArrow` would take the dot in a column's name for a path into a struct."""
         source = frame.toDF(*map(_undotted, frame.columns))
-        return Scan(source, frame.schema, [partial(rename_batches, names=frame.columns)])
+        return Scan(
+            source, frame.schema, [partial(rename_batches, names=frame.columns), with_valid_strings]
+        )
 
     @staticmethod
     def of_parts(

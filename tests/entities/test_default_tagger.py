@@ -1,12 +1,14 @@
 import itertools
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from moodmap import annotate, classify, find_entities
-from moodmap.entities.tagger_folders import BUNDLED
+from moodmap.entities.tagger_folders import BUNDLED, load_tagger
+from moodmap_udfs.entities.tagger import Tagger
 
 CASES = {
     "🎉🎉 fish &amp; chips in Lisbon": [("Lisbon", "LOC")],
@@ -50,6 +52,32 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map
 @pytest.mark.parametrize("text", CASES, ids=lambda text: text[:30])
 def test_plain_cases(tag, text):
     assert [entity[:2] for entity in tag(text)[0]] == CASES[text]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("never buying from H&amp;M again", [("H&M", "ORG", "hm")]),
+        ("Barnes & Noble closes early", [("Barnes & Noble", "ORG", "barnesnoble")]),
+        ("France & Spain have drawn", [("France", "LOC", "france"), ("Spain", "LOC", "spain")]),
+        ("thanks to Prof Helen Okafor", [("Helen Okafor", "PER", "helenokafor")]),
+        ("ask @kit.bsky.social", [("@kit.bsky.social", "MENTION", "kitbskysocial")]),
+        ("back in Ⓒⓐⓝⓐⓓⓐ", [("Canada", "LOC", "canada")]),
+    ],
+)
+def test_a_name_is_whole(tag, text, expected):
+    assert tag(text) == [expected]
+
+
+def test_a_possessive_that_is_part_of_a_name_is_part_of_its_key(tag):
+    found = tag("shopping at Macy’s", "shopping at Macys", "thanks @Macys")
+    assert [key for [(_, _, key)] in found] == ["macys"] * 3
+
+
+def test_a_tagger_with_other_sizes_is_refused_before_a_kernel_reads_it():
+    arrays = {**load_tagger().arrays, "second_bias": np.zeros(4, np.float32)}
+    with pytest.raises(ValueError, match="second_bias"):
+        Tagger.from_files(Tagger(arrays).files)
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=5))

@@ -17,6 +17,9 @@ from moodmap.ml.model_folders import BUNDLED
         ("Two hours on hold and then you hang up on me. Ridiculous!", "UnhappyActive"),
         ("I miss my old friends so much 😢", "UnhappyInactive"),
         ("The committee will publish its report on Thursday", "Neutral"),
+        ("Gate 9 #BestHolidayEver", "HappyActive"),
+        ("Platform 4 #HateTheseRudePeople", "UnhappyActive"),
+        ("ᴛʜɪs ɪs ʀɪᴅɪᴄᴜʟᴏᴜs", "UnhappyActive"),
     ],
 )
 def test_plain_cases_without_hashtags(text, emotion):

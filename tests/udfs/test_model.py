@@ -23,7 +23,7 @@ class Spy:
 
     def scores(self, model_input):
         self.seen = (
-            model_input.norms.to_lists().to_list(),
+            model_input.opened_norms.to_lists().to_list(),
             model_input.as_written.to_lists().to_list(),
         )
         return np.tile(np.float32(self.logits), (len(model_input.norms), 1))
@@ -132,3 +132,9 @@ def test_a_tweet_and_its_copies_are_one_family():
     ]
     groups = copy_keys(tokenise(pa.array(texts)))["prefix_group"]
     assert (groups == groups[0]).to_list() == [True, True, True, False]
+
+
+def test_a_hashtag_shows_its_words_unless_it_gives_the_label():
+    model_input = model_of(None).read(split(["#SoHappy at #TheLakeHouse #ok", "#SoSad"]))
+    opened = model_input.opened_norms.to_lists().to_list()
+    assert opened == [["at", "#thelakehouse", "the", "lake", "house", "#ok"], []]

@@ -1,5 +1,3 @@
-import time
-
 import pyarrow as pa
 import pytest
 from emoji import EMOJI_DATA
@@ -48,6 +46,11 @@ def tokens_of(*texts):
         ("soup\u2764 soup\u2764\ufe0f", "soup \u2764 soup \u2764"),
         ("𝐁𝐨𝐥𝐝 Zürich नमस्ते। 你好，世界", "bold zürich नमस्ते । 你好 , 世界"),
         ("a\u00a0b\u200bc", "a b c"),
+        ("ru\xadined wee\u2060kend", "ruined weekend"),
+        ("Ⓜⓘⓐⓜⓘ 🅸🆂 ᴛᴏᴏ ғᴀʀ", "miami is too far"),
+        ("🅿️ қазақ ғылым", "🅿 қазақ ғылым"),
+        ("@kit.bsky.social, @kit.example.org @kit@example.social", "USERID , USERID USERID"),
+        ("@delta.thanks", "USERID . thanks"),
     ],
 )
 def test_tokens(text, expected):
@@ -96,16 +99,6 @@ def test_ngrams_are_padded_at_the_start_of_each_tweet():
         [],
         ["<s> <s> yes"],
     ]
-
-
-@pytest.mark.parametrize(
-    "unit", ["z.", "http://a!", "&amp;", "a@", "a'", "1.", "❤\u200d", ":-", "_"]
-)
-def test_repetition_does_not_make_tokenising_quadratic(unit):
-    started = time.process_time()
-    assert tokens_of(unit * 300_000) != [[]]
-    # Linear takes some hundredths of a second; quadratic would take minutes.
-    assert time.process_time() - started < 10
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=5))

@@ -1,16 +1,23 @@
 """A linear SVM for each label against all the others. The setting is C."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from pydantic import PositiveFloat
 from pyspark.ml.classification import LinearSVC, OneVsRest
+from pyspark.sql import DataFrame
 
 from moodmap.ml.lessons import Fitted, Lesson
 from moodmap.ml.vectorise.feature_table import Table
+from moodmap.spark.arrow import ArrowMap
+from moodmap.spark.internals import persist
+from moodmap_udfs.training.ml_vectors import BIAS_FEATURE, stack_labels
 
 TITLE = "Linear SVM"
 Setting = PositiveFloat
+
+_MOST_STACKED = 8  # labels, each of which takes a copy of the rows
 
 
 def estimator(setting: float, rows: int, iterations: int) -> OneVsRest:
@@ -20,9 +27,10 @@ def estimator(setting: float, rows: int, iterations: int) -> OneVsRest:
 
 
 def fit(lesson: Lesson, setting: float, table: Table | None = None) -> Fitted:
-    table = table or lesson.table()
+    is_sparse = table is None and not lesson.recipe.word_vectors
+    table, labels = table or lesson.table(), len(lesson.training_set.labels)
     each: Any = estimator(setting, table.size, lesson.recipe.iterations)
-    if len(lesson.training_set.labels) == 2:
+    if labels == 2:
         # One label against the other is the same fit twice over.
         single = each.getClassifier().setWeightCol("weight").fit(table.rows)
         weights, bias = (
@@ -30,6 +38,24 @@ def fit(lesson: Lesson, setting: float, table: Table | None = None) -> Fitted:
             np.array([-1, 1]) * single.intercept,
         )
         return Fitted.linear(table, single, weights, bias)
+    if is_sparse and labels <= _MOST_STACKED:
+        return _fit_stacked(lesson, table, setting)
     fitted = each.fit(table.rows)
     weights = np.array([model.coefficients.toArray() for model in fitted.models])
     return Fitted.linear(table, fitted, weights, np.array([m.intercept for m in fitted.models]))
+
+
+def _fit_stacked(lesson: Lesson, table: Table, setting: float) -> Fitted:
+    """Fit all labels as one problem, since a fit's time goes mostly to starting its Spark jobs."""
+    labels = len(lesson.training_set.labels)
+    single: Any = estimator(setting, labels * table.size, lesson.recipe.iterations).getClassifier()
+    fitted = single.setWeightCol("weight").fit(lesson.once(_stacked_rows))
+    blocks = fitted.coefficients.toArray().reshape(labels, -1)
+    bias = blocks[:, -1] * BIAS_FEATURE + fitted.intercept
+    return Fitted.linear(table, fitted, blocks[:, :-1], bias)
+
+
+def _stacked_rows(lesson: Lesson) -> DataFrame:
+    stack = partial(stack_labels, labels=len(lesson.training_set.labels))
+    rows = lesson.table().rows
+    return persist(ArrowMap(rows, stack, rows.schema).result())

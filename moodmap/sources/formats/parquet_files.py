@@ -26,6 +26,7 @@ from moodmap.sources.schema.discovered import DiscoveredSchema, Field
 from moodmap.sources.schema.mapping import choose_fields
 from moodmap.sources.schema.projection import SOURCE, SourceRows, column_at, select_fields, type_at
 from moodmap.storage.paths import locate
+from moodmap_udfs.runtime.batches import with_valid_strings
 
 _EXAMPLES = 200
 _SAMPLED_PLACES, _ROWS_AT_PLACES, _ONE_ROW_IN = 8, 100_000, 50
@@ -85,7 +86,8 @@ def _sample_column(files: Sequence[File], name: str) -> list[dict]:
                 batches = table.iter_batches(size, [group], [name], use_threads=False)
                 for batch in islice(batches, 1):
                     few = _spread(range(len(batch)), size // _ONE_ROW_IN)
-                    rows += batch.take(list(few)).to_pylist()
+                    [valid] = with_valid_strings(iter([batch.take(list(few))]))
+                    rows += valid.to_pylist()
     return rows
 
 

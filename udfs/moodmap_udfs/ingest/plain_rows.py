@@ -24,7 +24,7 @@ ODD_ID = 0
 def id_keys(batch: pa.RecordBatch) -> pl.DataFrame:
     """Hash the ids. ODD_ID comes twice or not at all, so that it is among the repeated keys."""
     ids = batch["id"]
-    is_odd = not _is_valid(batch) or ids.null_count or pc.any(pc.ends_with(ids, ".0")).as_py()
+    is_odd = ids.null_count or pc.any(pc.ends_with(ids, ".0")).as_py()
     keys = np.full(2, ODD_ID) if is_odd or not _is_bare(ids).all() else hash_words(ids)
     return pl.DataFrame({"key": keys.view(np.int64)})
 
@@ -41,9 +41,6 @@ class Screen:
         """Give the plain rows, mended, and count their `repairs` by kind."""
         repeated = HashIndex.of(self.repeated_ids.value)
         for batch in regrouped(batches):
-            if not _is_valid(batch):
-                set_aside(batch)
-                continue
             texts, damage = repair_column(batch["text"], self.damage)
             is_plain = _is_text(batch["text"]) & _are_bare(batch)
             is_plain[list(damage)] &= _is_text(texts.take(pa.array(damage, pa.int64())))
@@ -56,15 +53,6 @@ class Screen:
                 set_aside(batch.filter(~is_plain))
                 tweets = tweets.filter(is_plain)
             yield tweets
-
-
-def _is_valid(batch: pa.RecordBatch) -> bool:
-    """Nothing checks that Parquet's strings are UTF-8 when they are read."""
-    try:
-        batch.validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
 
 
 def _is_text(texts: pa.Array) -> np.ndarray:

@@ -65,6 +65,21 @@ def rename_batches(batches: Batches, *, names: list[str]) -> Batches:
     return (batch.rename_columns(names) for batch in batches)
 
 
+def with_valid_strings(batches: Batches) -> Batches:
+    """Neither Spark nor Parquet checks that a string is UTF-8. A broken byte becomes U+FFFD."""
+    for batch in batches:
+        yield pa.record_batch(list(map(_valid_strings, batch.columns)), batch.schema)
+
+
+def _valid_strings(column: pa.Array) -> pa.Array:
+    try:
+        column.validate(full=column.type in (pa.string(), pa.large_string()))
+    except pa.ArrowInvalid:
+        contents = column.cast(pa.large_binary()).to_pylist()
+        return pa.array([each and each.decode(errors="replace") for each in contents], column.type)
+    return column
+
+
 def pack_table(rows: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, rows.schema) as writer:

@@ -11,6 +11,7 @@ from moodmap_udfs.runtime.batches import Columns, as_batch
 from moodmap_udfs.runtime.broadcast import Broadcast
 from moodmap_udfs.spaces import Arrays, Matrix
 
+BIAS_FEATURE = 100  # so large that its small weight costs next to no penalty
 _SMOTE_NEIGHBOURS = 5
 
 
@@ -47,6 +48,16 @@ def select_features(batch: pa.RecordBatch, *, chosen: Broadcast[Arrays]) -> Colu
     """Keep some `columns`, each times its `scale`."""
     kept = from_arrow(batch["features"])[:, chosen.value["columns"]]
     return {"features": to_arrow(kept @ sparse.diags_array(chosen.value["scale"]))}
+
+
+def stack_labels(batch: pa.RecordBatch, *, labels: int) -> Columns:
+    """Repeat the rows for each label against the others, with features and a bias of its own."""
+    biased = sparse.hstack([from_arrow(batch["features"]), np.full((len(batch), 1), BIAS_FEATURE)])
+    return {
+        "features": to_arrow(sparse.block_diag([biased] * labels, format="csr")),
+        "label": (batch["label"].to_numpy() == np.arange(labels)[:, None]).ravel().astype(float),
+        "weight": np.tile(batch["weight"].to_numpy(), labels),
+    }
 
 
 def score_columns(scores: np.ndarray) -> Columns:
