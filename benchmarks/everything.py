@@ -1,6 +1,6 @@
 """Time every interface, command, source and recipe on few tweets and on many, beside a peer.
 
-    python benchmarks/everything.py DATA [interfaces commands training sources recipes]
+    python benchmarks/everything.py DATA [interfaces small commands training sources recipes]
 
 DATA is laid out as the model card describes. The tweets are spliced from `hashtag_removed.parquet`,
 on which no speed was tuned. `recipes` takes its models from --models, the OUT of `papers.py`.
@@ -21,6 +21,7 @@ import polars as pl
 import ingest
 import stock
 from corpus import generate
+from moodmap import explain
 from moodmap.spark.session import start_session
 from timing import moodmap, seconds, show
 
@@ -30,6 +31,9 @@ _SESSION = (
     "import sys; from pyspark.sql import SparkSession as S; spark = S.builder.getOrCreate()\n"
 )
 _BARE = _SESSION + "spark.read.parquet(sys.argv[1]).count()"
+_BARE_CSV = (
+    _SESSION + "spark.read.csv(sys.argv[1], header=True, multiLine=True, escape='\"').count()"
+)
 _API = _SESSION + (
     "import moodmap\n"
     "moodmap.annotate(moodmap.read_tweets(spark, sys.argv[1])).write.parquet(sys.argv[2])\n"
@@ -51,6 +55,8 @@ class Bench:
         command, python = programs / "moodmap", [sys.executable, "-c"]
         for what in (["--help"], ["explain", "stuck in Denver again"]):
             show(f"moodmap {what[0]}", 1, median(_process([command, *what]) for _ in range(3)))
+        explain(text := "@united lost my bag in Denver again, and nobody will help 😡 #WorstTrip")
+        show("explain, in a loop", 1000, seconds(lambda: [explain(text) for _ in range(1000)]))
         submit = [programs / "spark-submit", "--properties-file", ROOT / "conf/local.conf"]
         for size in self.sizes:
             corpus = self._corpus(size)
@@ -67,6 +73,24 @@ class Bench:
             bare, *ours = (median(each[way] for each in rounds) for way in ways)
             for way, took in zip(list(ways)[1:], ours, strict=True):
                 show(way, size, took, "a bare session that counts them", bare)
+
+    def small(self) -> None:
+        """Whole processes on the inputs that most users bring. Each is timed three times."""
+        command, python = Path(sys.executable).with_name("moodmap"), [sys.executable, "-c"]
+        airline, tags = self.data / "exports/airline.csv", self.data / "scoring_hashtags.csv"
+        generate(
+            self.data / "tweets/hashtagged.parquet", tagged := self._new(), _FEW, hashtags=tags
+        )
+        for what, size, words, bare in (
+            ("run, airline.csv", 14_640, ["run", airline], [_BARE_CSV, airline]),
+            ("train", _FEW, ["train", tagged, "--hashtags", tags], [_BARE, tagged]),
+        ):
+            rounds = [
+                (_process([command, *words, "--out", self._new()]), _process([*python, *bare]))
+                for _ in range(3)
+            ]
+            ours, theirs = map(median, zip(*rounds, strict=True))
+            show(what, size, ours, "a bare session that counts them", theirs)
 
     def commands(self) -> None:
         for size in (100_000, *self.sizes):  # the first warms the session
@@ -145,12 +169,13 @@ def benchmark(
         bench = Bench(data, Path(scratch), sizes, models)
         for part in parts or (
             "interfaces",
+            "small",
             "commands",
             "training",
             "sources",
             *["recipes"] * bool(models),
         ):
-            if part != "interfaces":
+            if part not in ("interfaces", "small"):
                 start_session({})
             getattr(bench, part)()
 

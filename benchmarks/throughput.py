@@ -9,7 +9,7 @@ import json
 import multiprocessing
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import cyclopts
@@ -24,7 +24,8 @@ from corpus import generate
 from moodmap.spark.session import start_session
 from timing import moodmap, seconds
 
-_SPACY = "spaCy (entities alone)"
+_CORES = os.cpu_count() or 1
+_FASTTEXT = "fastText (in memory)"
 
 
 def benchmark(tweets: Path, *, rows: int = 5_000_000, spacy_model: str = "en_core_web_sm") -> None:
@@ -56,7 +57,7 @@ def benchmark(tweets: Path, *, rows: int = 5_000_000, spacy_model: str = "en_cor
             "Stock Spark": peer(whole.transform, 200_000),
             "moodmap classify": ours("classify"),
             "moodmap run": ours("run"),
-            _SPACY: _spacy_rate(scratch, spacy_model),
+            "spaCy (entities alone)": _spacy_rate(scratch, spacy_model),
             "Spark NLP (entities alone)": _spark_nlp_rate(scratch),
             "Arrow pass that does nothing": peer(
                 lambda t: t.mapInArrow(lambda b: b, t.schema), 1_000_000
@@ -64,21 +65,17 @@ def benchmark(tweets: Path, *, rows: int = 5_000_000, spacy_model: str = "en_cor
             "Row UDF (500,000 tweets)": peer(
                 lambda t: bayes.transform(stock.with_row_udf_tokens(t)), 20_000, "part-0000[01]*"
             ),
-            "fastText (one core, in memory)": _fasttext_rate(scratch),
+            _FASTTEXT: _fasttext_rate(scratch),
         }
     for way, rate in rates.items():
-        by_stock, by_spacy = rate / rates["Stock Spark"], rate / rates[_SPACY]
-        print(f"{way:32}{rate:10,.0f} tweets/s {by_stock:7.3f} x stock {by_spacy:7.2f} x spaCy")
+        by_stock, by_peer = rate / rates["Stock Spark"], rate / rates[_FASTTEXT]
+        print(f"{way:32}{rate:10,.0f} tweets/s {by_stock:7.3f} x stock {by_peer:7.3f} x fastText")
 
 
 def _spacy_rate(scratch: Path, model: str) -> float:
-    """Add up the rates of one process a core, all running at once."""
-    cores = os.cpu_count() or 1
     texts = pl.read_parquet(scratch / "corpus/part-00000.parquet")["text"]
-    shares = [(model, texts.slice(core * 12_000, 12_000).to_list()) for core in range(cores)]
-    os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    with multiprocessing.get_context("spawn").Pool(cores) as pool:
-        return sum(pool.starmap(_spacy_rate_of_one_core, shares))
+    shares = [(model, texts.slice(core * 12_000, 12_000).to_list()) for core in range(_CORES)]
+    return _on_every_core(_spacy_rate_of_one_core, shares)
 
 
 def _spacy_rate_of_one_core(model: str, texts: list[str]) -> float:
@@ -95,15 +92,23 @@ def _spark_nlp_rate(scratch: Path) -> float:
 
 
 def _fasttext_rate(scratch: Path) -> float:
-    texts = (
-        pl.read_parquet(scratch / "corpus/part-00000.parquet")["text"]
-        .str.replace_all(r"\s", " ")
-        .to_list()
-    )
+    texts = pl.read_parquet(scratch / "corpus/part-00000.parquet")["text"]
+    lines = texts.str.replace_all(r"\s", " ").to_list()
     training = scratch / "fasttext.txt"
-    training.write_text("".join(f"__label__{len(text) % 4} {text}\n" for text in texts[:50_000]))
+    training.write_text("".join(f"__label__{len(text) % 4} {text}\n" for text in lines[:50_000]))
+    return _on_every_core(_fasttext_rate_of_one_core, [(training, lines)] * _CORES)
+
+
+def _fasttext_rate_of_one_core(training: Path, texts: list[str]) -> float:
     model = fasttext.train_supervised(str(training), wordNgrams=2, epoch=1, thread=1, verbose=0)
     return len(texts) / seconds(lambda: model.predict(texts))
+
+
+def _on_every_core(rate_of: Callable[..., float], shares: Sequence[tuple]) -> float:
+    """Add up the rates of one process a core, all running at once."""
+    os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    with multiprocessing.get_context("spawn").Pool(_CORES) as pool:
+        return sum(pool.starmap(rate_of, shares))
 
 
 if __name__ == "__main__":

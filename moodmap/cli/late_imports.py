@@ -31,7 +31,15 @@ def open_model(path: str | None) -> "NamedModel":
     from moodmap.commands.tweet_steps import NamedModel
     from moodmap.ml.model_folders import load_model
 
+    note_compiling()
     return NamedModel(path or "bundled", load_model(path))
+
+
+def note_compiling() -> None:
+    from moodmap_udfs.kernels.compiler import has_compiled
+
+    if not has_compiled():
+        console.print("Compiling for this processor. It takes half a minute, the first time only.")
 
 
 def _stop_at_once(*_: object) -> NoReturn:

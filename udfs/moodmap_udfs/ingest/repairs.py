@@ -26,7 +26,8 @@ _MOJIBAKE = (
     "[^\x00-\x7f](?:(?<=[\x80-\x9f])|(?<=Ã) "
     "|(?<=[Â-ô√‚¬ƒ≈\uf8ff])[^\x00-\x7f]|(?<=[РСвр])[^\x00-\x7fА-я])"
 )
-_MOJIBAKE_MARKS = "\x80-\x9f¬Â-ô√‚ƒ≈\uf8ffРСвр"
+# Arrow's patterns cannot look behind, so this one matches a little more.
+_MOJIBAKE_START = "[\x80-\x9f]|[¬Â-ô√‚ƒ≈\uf8ffРСвр][^\x00-\x7f]|Ã "
 _BLOCKS = "br, p, div, li, blockquote, pre, h1, h2, h3, h4, h5, h6"
 
 
@@ -77,7 +78,7 @@ def repair_column(texts: pa.Array, kinds: Sequence[str]) -> tuple[pa.Array, dict
         rows = pc.indices_nonzero(
             texts.is_valid() if repair.marks else pc.invert(pc.string_is_ascii(texts))
         )
-        marks = f"[{re.escape(repair.marks) or _MOJIBAKE_MARKS}]"
+        marks = f"[{re.escape(repair.marks)}]" if repair.marks else _MOJIBAKE_START
         is_suspect[rows.filter(pc.match_substring_regex(texts.take(rows), marks))] = True
     if not len(rows := np.flatnonzero(is_suspect)):
         return texts, {}

@@ -44,9 +44,9 @@ def kernel(function: _Function) -> _Function:
 
 def step(function: _Function) -> _Function:
     """Compile a function that kernels call. It may not make an array, or return one."""
-    # Counting the references to its arrays would take longer than its work.
+    # Passing its arrays, or counting the references to them, would take longer than its work.
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(_Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(_Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
 
 
 def _compile(function: Callable) -> Callable:
@@ -81,6 +81,12 @@ def cache_folder() -> Path | None:
             if os.access(folder, os.W_OK):
                 return folder
     return None
+
+
+def has_compiled() -> bool:
+    """Whether an earlier process has left machine code for this one."""
+    folder = cache_folder()
+    return bool(folder and any(folder.rglob("*.nbc")))
 
 
 def _places() -> Iterator[Path]:

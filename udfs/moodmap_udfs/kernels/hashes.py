@@ -80,12 +80,17 @@ def hash_byte_runs(octets: Octets, bounds: Longs, size: int) -> tuple[Hashes, In
 
 
 @step
+def home_of(key: np.uint64, size: int) -> int:
+    return np.int64(key >> _HALF) & size - 1
+
+
+@step
 def cell_of(key: np.uint64, cells: Ints, size: int, keys: Hashes) -> int:
     """Find a key's cell among the first `size`, or else the empty one that it would take.
 
     A cell holds a place in `keys`, or ABSENT. `size` is a power of two.
     """
-    cell = np.int64(key >> _HALF) & size - 1
+    cell = home_of(key, size)
     while cells[cell] != ABSENT and keys[np.uint32(cells[cell])] != key:
         cell = cell + 1 & size - 1
     return cell

@@ -26,7 +26,7 @@ from moodmap_udfs.kernels.characters import (
     write_character,
 )
 from moodmap_udfs.kernels.compiler import Ints, Longs, Octets, kernel, step
-from moodmap_udfs.kernels.hashes import ABSENT, BASE, cell_of, cells_for, fill_cells, mixed
+from moodmap_udfs.kernels.hashes import ABSENT, BASE, cell_of, cells_for, fill_cells, home_of, mixed
 from moodmap_udfs.kernels.lanes import LANES, leading
 
 LINK_MARK = "http://"  # how every link is written
@@ -39,6 +39,7 @@ _LINK_MARK = np.frombuffer(LINK_MARK.encode(), np.uint8)
 _JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
 _IN_NUMBER = tuple(b".,:")
 _POWERS = np.cumprod(np.full(8, BASE))
+_BYTES_A_WORD = 50  # of tweets, for each distinct word
 _GROWTH = 3  # a broken byte becomes three
 
 
@@ -56,6 +57,7 @@ def scan(
         np.empty(room, np.int32),
         np.empty(room, np.uint64),
     )
+    waiting = np.empty(room, np.int32)
     most = bounds[-1] - bounds[0] + 1  # memory that is not touched costs nothing
     ids, starts, ends = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
     gaps, offsets = np.empty(most, np.uint8), np.empty(len(bounds), np.int32)
@@ -71,20 +73,28 @@ def scan(
         mark_links(chars, size)
         first, tokens = tokens, _cut(chars, size, alphabet, starts, ends, gaps, tokens)
         if 2 * (distinct + size) >= in_use:  # the fewer cells are in use, the more stay in cache
-            in_use = cells_for(min(distinct + size + 1, most))
+            in_use = cells_for(min(2 * (distinct + size) + most // _BYTES_A_WORD, most))
             fill_cells(cells, in_use, hashes, distinct)
-        for token in range(first, tokens):  # on its own, so that the look-ups below overlap
-            keys[token - first] = _key_of(chars, starts[token], ends[token])
+        # Most words are in their own cell. With no branch to guess, these look-ups overlap.
+        missed = 0
         for token in range(np.uint64(first), np.uint64(tokens)):
-            start, end = np.uint32(starts[token]), np.uint32(ends[token])
-            key = keys[token - np.uint64(first)]
-            cell = cell_of(key, cells, in_use, hashes)
+            key = _key_of(chars, starts[token], ends[token])
+            ids[token], keys[missed], waiting[missed] = cells[home_of(key, in_use)], key, token
+            missed += (ids[token] == ABSENT) | (hashes[ids[token]] != key)
+        for at in range(missed):
+            cell, token = cell_of(keys[at], cells, in_use, hashes), waiting[at]
             if cells[cell] == ABSENT:
-                cells[cell], hashes[distinct] = distinct, key
-                written = _write(chars, start, end, _LINK_MARK, words, word_bounds[distinct])
+                cells[cell], hashes[distinct], size = distinct, keys[at], word_bounds[distinct]
                 distinct += 1
-                word_bounds[distinct] = written
-            ids[token], starts[token], ends[token] = cells[cell], places[start], places[end]
+                word_bounds[distinct] = _write(
+                    chars, starts[token], ends[token], _LINK_MARK, words, size
+                )
+            ids[token] = cells[cell]
+        for token in range(np.uint64(first), np.uint64(tokens)):
+            starts[token], ends[token] = (
+                places[np.uint32(starts[token])],
+                places[np.uint32(ends[token])],
+            )
         offsets[tweet + 1] = tokens
     words, word_bounds = words[: word_bounds[distinct]], word_bounds[: distinct + 1]
     return words, word_bounds, ids[:tokens], offsets, gaps[:tokens], starts[:tokens], ends[:tokens]
@@ -113,11 +123,13 @@ def _cut(
     chars: Ints, size: int, alphabet: Alphabet, starts: Ints, ends: Ints, gaps: Octets, count: int
 ) -> int:
     """Add a text's tokens to the `count` that there are, and give the new count."""
-    at, gap, classes = 0, SPACE, alphabet.classes
+    at, gap, classes, emoticons = 0, SPACE, alphabet.classes, alphabet.emoticons
     while at < size:
         char, end = chars[np.uint64(at)], at + leading(letters_at(chars, at))
         if not (end > at) & (chars[np.uint64(end)] == ord(" ")):  # most tokens are just letters
-            end = _token_end(chars, at, alphabet) if classes[char] & (WORD | SYMBOL) else at
+            end = (
+                _token_end(chars, at, classes, emoticons) if classes[char] & (WORD | SYMBOL) else at
+            )
         if end == at:
             at, gap = at + 1, LINE_END if char == ord("\n") or gap == LINE_END else SPACE
             continue
@@ -128,8 +140,8 @@ def _cut(
 
 
 @step
-def _token_end(chars: Ints, start: int, alphabet: Alphabet) -> int:
-    char, classes, end = chars[start], alphabet.classes, start + 1
+def _token_end(chars: Ints, start: int, classes: Ints, emoticons: Ints) -> int:
+    char, end = chars[start], start + 1
     if is_lower(char | 32) and chars[end] != ord("_"):  # as `T_T` has
         return _word_end(chars, start, classes)
     if char == LINK_START:
@@ -138,7 +150,7 @@ def _token_end(chars: Ints, start: int, alphabet: Alphabet) -> int:
     if found > start or classes[char] & FLAG_LETTER:
         return found
     if classes[char] & STARTS_EMOTICON and ord(" ") < chars[end] < 128:
-        found = emoticon_end(chars, start, alphabet.emoticons)
+        found = emoticon_end(chars, start, emoticons)
         if found > start:
             return found
     if char == ord("@") or char == ord("＠"):
