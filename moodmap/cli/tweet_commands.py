@@ -16,7 +16,7 @@ from moodmap.cli.flags import (
     Spark,
     app,
 )
-from moodmap.cli.late_imports import open_model, open_session
+from moodmap.cli.late_imports import note_compiling, open_model, open_session
 from moodmap.console import console
 from moodmap.options import (
     CollectOptions,
@@ -98,6 +98,7 @@ def explain(text: str, /, *, model: ModelPath = None) -> None:
     from moodmap.ml import explanation
     from moodmap.report.terminal import show_explanation
 
+    note_compiling()
     show_explanation(explanation.explain(text, model))
 
 

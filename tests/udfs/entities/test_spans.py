@@ -5,6 +5,7 @@ import pytest
 
 from moodmap.entities.alias_files import read_aliases
 from moodmap_udfs.entities.bio_labels import TAGS
+from moodmap_udfs.entities.handles import mentions_in
 from moodmap_udfs.entities.keys import keys_of
 from moodmap_udfs.entities.lists import as_lists, names_of
 from moodmap_udfs.entities.spans import decode
@@ -92,3 +93,9 @@ def test_a_pronoun_is_no_country(text, is_country):
 )
 def test_spellings_of_a_name_share_a_key(key, spellings):
     assert set(keys_of(pl.Series(spellings))) == {key}
+
+
+def test_the_engines_for_other_languages_take_whole_handles_too():
+    text = "RT @a.bsky.social: @kit.bsky.social, @ann@example.social. @delta.thanks @小明-x.ok"
+    found = mentions_in(pl.Series([text]))["text"].to_list()
+    assert found == ["@kit.bsky.social", "@ann@example.social", "@delta", "@小明-x"]
