@@ -28,7 +28,7 @@ from moodmap.spark.table import ScannedTable
 from moodmap.time_options import zone_of
 from moodmap_udfs.analysis.measures import Baseline
 from moodmap_udfs.analysis.segments import by_group
-from moodmap_udfs.analysis.summaries import by_distinctiveness
+from moodmap_udfs.analysis.small_tables import by_distinctiveness
 
 TOP_ENTITIES = 100  # of each emotion, by count and by distinctiveness
 MOST_GROUPS = 30

@@ -16,7 +16,7 @@ from moodmap.spark.table import ScannedTable, files_of
 from moodmap_udfs.analysis.counted import with_emotions
 from moodmap_udfs.analysis.entity_counts import count_voices
 from moodmap_udfs.analysis.measures import Baseline
-from moodmap_udfs.analysis.summaries import sampled_texts, spans_by_hour
+from moodmap_udfs.analysis.small_tables import sampled_texts, spans_by_hour
 from moodmap_udfs.entities.wordings import add_wordings
 from moodmap_udfs.runtime.part_reader import IN_LIST
 

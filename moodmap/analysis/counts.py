@@ -13,7 +13,7 @@ from moodmap.spark.scan import Scan
 from moodmap.spark.shuffle import reduce_by_key
 from moodmap.spark.table import ScannedTable
 from moodmap_udfs.analysis.entity_counts import condensed, count_keys, list_groups, list_occurrences
-from moodmap_udfs.analysis.summaries import rows_with, top_counts
+from moodmap_udfs.analysis.small_tables import rows_with, top_counts
 
 _COLUMNS: dict[str, DataType] = {
     **dict.fromkeys(("emotion", "key", "name", "type"), StringType()),

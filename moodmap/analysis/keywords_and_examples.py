@@ -8,9 +8,9 @@ from scipy import sparse
 
 from moodmap.analysis.spikes import surprise
 from moodmap.spark.stop_words import stop_words
-from moodmap_udfs.analysis.summaries import LONGEST_TEXT, texts_of
+from moodmap_udfs.analysis.small_tables import LONGEST_TEXT, texts_of
 from moodmap_udfs.entities.keys import keys_of
-from moodmap_udfs.kernels.words import MENTION
+from moodmap_udfs.kernels.distinct_words import MENTION
 from moodmap_udfs.lang import language_of, languages
 from moodmap_udfs.runtime.summaries import Summary
 from moodmap_udfs.text.alphabet import HAN, WORD_CHARACTER

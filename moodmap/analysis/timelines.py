@@ -13,7 +13,7 @@ from moodmap.analysis.periods import Periods
 from moodmap.analysis.spikes import Spike, find_spikes
 from moodmap.analysis.top_by_segment import commonest_entities
 from moodmap_udfs.analysis.segments import by_spike
-from moodmap_udfs.analysis.summaries import tweets_by_period, uses_by_period
+from moodmap_udfs.analysis.small_tables import tweets_by_period, uses_by_period
 from moodmap_udfs.runtime.summaries import Summary
 
 _TIME = pl.Datetime("us", "UTC")

@@ -9,7 +9,7 @@ from moodmap.analysis.corpus import Corpus
 from moodmap.spark.shuffle import reduce_by_key
 from moodmap_udfs.analysis.entity_counts import condensed
 from moodmap_udfs.analysis.segments import Segmenter, count_uses, list_uses
-from moodmap_udfs.analysis.summaries import commonest_by_segment
+from moodmap_udfs.analysis.small_tables import commonest_by_segment
 
 
 def commonest_entities(

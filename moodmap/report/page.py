@@ -19,7 +19,7 @@ from moodmap.report.fonts import embedded_font
 from moodmap.report.styles import LabelStyle, styles_of
 from moodmap.report.tables import report_tables
 from moodmap.storage.manifest import RunManifest
-from moodmap_udfs.analysis.summaries import by_distinctiveness
+from moodmap_udfs.analysis.small_tables import by_distinctiveness
 from moodmap_udfs.emotions import is_neutral
 
 _MOST_SPIKES = 9

@@ -28,7 +28,7 @@ from moodmap.sources.schema.fields import CANONICAL, Fields
 from moodmap.sources.schema.projection import SOURCE, select_fields
 from moodmap.spark.columns import quoted
 from moodmap.spark.internals import to_arrow_schema
-from moodmap.spark.scan import Scan
+from moodmap.spark.scan import Scan, Step
 from moodmap.spark.shuffle import reduce_by_key
 from moodmap.storage.paths import Location, has_scheme
 from moodmap_udfs.ingest.plain_rows import ODD_ID, Screen, id_keys
@@ -38,9 +38,7 @@ from moodmap_udfs.runtime.part_reader import FILE, Part
 from moodmap_udfs.runtime.part_writer import write_whole
 from moodmap_udfs.runtime.summaries import Summary
 
-_COLUMN_OF_PART = {name: name for name in CANONICAL if name != "created_at"} | {
-    "time": "created_at"
-}
+_COLUMN_OF_PART = {part: part for part in CANONICAL} | {"time": "created_at"}
 
 
 @dataclass(frozen=True)
@@ -55,72 +53,65 @@ class PlainRows:
 
     def ingest_rest(self, plain: int) -> Ingested:
         """Once `scan` has given its `plain` rows, read the others. The counts are of all rows."""
-        source, rows = self.source, sum(part.rows for part in self.parts)
+        path, read, options = self.source.path, self.source.rows, self.source.options
+        rows = sum(part.rows for part in self.parts)
         if plain == rows:
-            rest = ingest_nothing(source.path, source.rows, source.options)
+            rest = ingest_nothing(path, read, options)
         else:
-            paths = source.spark.createDataFrame(
-                [(number, f"file:{quote(part.path)}") for number, part in enumerate(self.parts)],
-                f"{FILE} int, {SOURCE} string",
-            )
-            as_stored = {stored: quoted(name).alias(stored) for name, stored in self.names.items()}
-            records = (
-                source.spark.read.option("datetimeRebaseMode", "CORRECTED")
-                .parquet(self.aside.pattern)
-                .join(F.broadcast(paths), FILE, how="inner")
-                .select(*as_stored.values(), SOURCE)
-            )
-            frame = select_fields(records, source.rows.fields[0]).frame
-            rest = ingest_rows(
-                source.path, replace(source.rows, frame=frame), source.options, is_parquet=True
-            )
+            frame = select_fields(self._read_aside(), read.fields[0]).frame
+            rest = ingest_rows(path, replace(read, frame=frame), options, is_parquet=True)
         repaired = Counter(rest.repaired) + self.repairs.value
         return replace(rest, read=rows, repaired=dict(sorted(repaired.items())))
+
+    def _read_aside(self) -> DataFrame:
+        """Give the rows back their own columns, and the names of their files."""
+        spark = self.source.spark
+        files = [(number, f"file:{quote(part.path)}") for number, part in enumerate(self.parts)]
+        sources = spark.createDataFrame(files, f"{FILE} int, {SOURCE} string")
+        as_stored = {stored: quoted(name).alias(stored) for name, stored in self.names.items()}
+        rows = spark.read.option("datetimeRebaseMode", "CORRECTED").parquet(self.aside.pattern)
+        return rows.join(F.broadcast(sources), FILE, "inner").select(*as_stored.values(), SOURCE)
 
 
 def find_plain_rows(source: Input, aside: Location) -> PlainRows | None:
     """Give None if the input cannot go this way. `aside` is a folder for the other rows."""
     paths = [file.location.path for file in source.listing.files]
-    if (
-        Filters.of(source.options)
-        or not source.is_parquet
-        or any(map(has_scheme, [aside.path, *paths]))
-    ):
+    is_on_disk = not any(map(has_scheme, [aside.path, *paths]))
+    if Filters.of(source.options) or not (source.is_parquet and is_on_disk):
         return None
-    fields = source.rows.fields[0]
+    spark, [fields] = source.spark, source.rows.fields
     if not (names := _stored_names(fields)):
         return None
     like = source.rows.frame.select(*map(quoted, dict.fromkeys([*CANONICAL, *names])))
-    footers = {str(Path(path).resolve()): pq.read_metadata(path) for path in paths}
-    if not all(_fits(footer.schema.to_arrow_schema(), names, like) for footer in footers.values()):
+    if not (parts := _list_parts(paths, names, like.schema)):
         return None
-    parts = [Part(path, footer.num_rows) for path, footer in footers.items()]
-    spark, stored = source.spark, dict.fromkeys(CANONICAL, "") | names | {FILE: FILE}
 
     def scan(*columns: StructField) -> Scan:
-        chosen = {column.name: stored[column.name] for column in columns}
-        rows = Scan.of_parts(spark, parts, StructType(list(columns)), chosen)
+        stored = {column.name: (names | {FILE: FILE}).get(column.name, "") for column in columns}
+        rows = Scan.of_parts(spark, parts, StructType(list(columns)), stored)
         return rows.then(with_valid_strings, rows.schema)
 
     repeated = _repeated_ids(scan(like.schema["id"]))
     if len(repeated) > MOST_TO_BROADCAST or ODD_ID in repeated:
         return None
-    screen = Screen(
-        to_arrow_schema(like.schema), fields.damage, spark.sparkContext.broadcast(repeated)
-    )
-    repairs: Any = spark.sparkContext.accumulator(Counter(), AddingAccumulatorParam(Counter()))
-    folder = Path(aside.path).resolve()
+    context = spark.sparkContext
+    screen = Screen(to_arrow_schema(like.schema), fields.damage, context.broadcast(repeated))
+    repairs: Any = context.accumulator(Counter(), AddingAccumulatorParam(Counter()))
+    every_row = scan(*like.schema, StructField(FILE, IntegerType()))
+    plain = every_row.then(_screening(screen, Path(aside.path).resolve(), repairs), like.schema)
+    return PlainRows(source, like, plain, names, parts, aside, repairs)
 
+
+def _screening(screen: Screen, aside: Path, repairs: Accumulator) -> Step:
     def plain_rows(batches: Batches) -> Batches:
         task: Any = TaskContext.get()
         counts: Counter[str] = Counter()
         # A second attempt at the task writes the same rows under the same name.
-        with write_whole(folder / f"part-{task.partitionId():05}.parquet") as write:
+        with write_whole(aside / f"part-{task.partitionId():05}.parquet") as write:
             yield from screen.plain_rows(batches, write, counts)
         repairs.add(counts)
 
-    rows = scan(*like.schema, StructField(FILE, IntegerType())).then(plain_rows, like.schema)
-    return PlainRows(source, like, rows, names, parts, aside, repairs)
+    return plain_rows
 
 
 def _stored_names(fields: Fields) -> dict[str, str] | None:
@@ -132,33 +123,29 @@ def _stored_names(fields: Fields) -> dict[str, str] | None:
     return names if is_flat and "id" in names else None
 
 
-def _fits(schema: pa.Schema, names: dict[str, str], like: DataFrame) -> bool:
-    """Whether Arrow would read a file's columns as Spark does."""
-    kinds = pa.types
-
-    def fits(name: str, stored: pa.DataType, wanted: pa.DataType) -> bool:
-        stored = stored.value_type if kinds.is_dictionary(stored) else stored
-        if kinds.is_string(stored) or kinds.is_large_string(stored) or kinds.is_string_view(stored):
-            return wanted == pa.string()
-        if kinds.is_signed_integer(stored):
-            return name == "id" or stored == wanted
-        if kinds.is_timestamp(stored):
-            return name == "created_at"
-        return stored == wanted == pa.bool_()
-
-    return set(names.values()) <= set(schema.names) and all(
-        fits(name, schema.field(stored).type, _arrow_type(like, name))
-        for name, stored in names.items()
-    )
+def _list_parts(paths: list[str], names: dict[str, str], schema: StructType) -> list[Part] | None:
+    """Give None unless Arrow would read these columns of every file as Spark does."""
+    if not all(isinstance(column.dataType, AtomicType) for column in schema):
+        return None
+    parts, wanted = [], to_arrow_schema(schema)
+    for path in paths:
+        footer = pq.read_metadata(path)
+        found = {column.name: column.type for column in footer.schema.to_arrow_schema()}
+        if not all(_fits(found.get(names[name], pa.null()), wanted.field(name)) for name in names):
+            return None
+        parts.append(Part(str(Path(path).absolute()), footer.num_rows))
+    return parts
 
 
-def _arrow_type(frame: DataFrame, name: str) -> pa.DataType | None:
-    column = frame.schema[name]
-    return (
-        to_arrow_schema(StructType([column]))[0].type
-        if isinstance(column.dataType, AtomicType)
-        else None
-    )
+def _fits(stored: pa.DataType, wanted: pa.Field) -> bool:
+    stored = stored.value_type if pa.types.is_dictionary(stored) else stored
+    if stored in (pa.string(), pa.large_string(), pa.string_view()):
+        return wanted.type == pa.string()
+    if pa.types.is_signed_integer(stored):
+        return wanted.name == "id" or stored == wanted.type
+    if pa.types.is_timestamp(stored):
+        return wanted.name == "created_at"
+    return stored == wanted.type == pa.bool_()
 
 
 def _repeated_ids(ids: Scan) -> np.ndarray:

@@ -6,7 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType
 
-from moodmap.sources.schema.projection import credits_another, unless_missing
+from moodmap.sources.schema.values import credits_another, unless_missing
 from moodmap.spark.arrow import with_computed
 from moodmap.spark.columns import count_by
 from moodmap.spark.internals import persist

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from moodmap.errors import InputError
+from moodmap.options import ReadOptions
 from moodmap.storage.inventory import is_complete
 from moodmap.storage.layouts import TWEETS, FolderKind
 from moodmap.storage.paths import Location, to_json
@@ -27,13 +28,13 @@ class Settings(_Record):
     """Every option of the run. These are the ones that later steps look at."""
 
     input: str = ""
-    keep: tuple[str, ...] = ()
-    since: str | None = None
-    until: str | None = None
-    timezone: str = "UTC"
-    lang: tuple[str, ...] = ()
-    no_retweets: bool = False
-    sample: float = 1.0
+    keep: tuple[str, ...] = ReadOptions.keep
+    since: str | None = ReadOptions.since
+    until: str | None = ReadOptions.until
+    timezone: str = ReadOptions.timezone
+    lang: tuple[str, ...] = ReadOptions.lang
+    no_retweets: bool = ReadOptions.no_retweets
+    sample: float = ReadOptions.sample
     group_by: str | None = None
 
 

@@ -11,7 +11,7 @@ from default_model.corpora import SEED, Corpora
 from default_model.teacher import label_loss, targets
 from moodmap_udfs.features import extract
 from moodmap_udfs.hashing import SLOTS, hash_words, slots_of
-from moodmap_udfs.kernels.words import NEGATED
+from moodmap_udfs.kernels.distinct_words import NEGATED
 from moodmap_udfs.scorers.network import Network
 
 FEATURES = {"ngrams": (1, 2), "emoji": True, "punctuation": True, "negation": True}

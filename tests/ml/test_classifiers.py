@@ -4,7 +4,7 @@ import pytest
 from pyspark.ml import Estimator
 from pyspark.sql import functions as F
 
-from moodmap.ml.classifiers import knn
+from moodmap.ml.classifiers import knn, svm
 from moodmap.ml.evaluation.metrics import measure, roc
 from moodmap.ml.lessons import Lesson
 from moodmap.ml.recipe import Recipe
@@ -49,12 +49,28 @@ def test_the_arrow_pass_agrees_with_spark_ml(noisy, classifier, setting, monkeyp
     monkeypatch.setattr(Estimator, "fit", lambda *given: models.append(fit(*given)) or models[-1])
     fitted = noisy.fitted(classifier, setting)
     table = noisy.table(is_narrow=classifier in ("forest", "dnn"))
-    by_spark = collect_polars(models[-1].transform(table.rows).select("prediction"))
+    if classifier == "svm":  # Spark's model scores a copy of the rows for each label
+        scored = models[-1].transform(noisy.once(svm._stacked_rows)).collect()
+        margins = np.reshape([row.rawPrediction[1] for row in scored], (4, -1))
+        by_spark = pl.DataFrame({"prediction": margins.argmax(axis=0).astype(float)})
+    else:
+        by_spark = collect_polars(models[-1].transform(table.rows).select("prediction"))
     by_arrow = collect_polars(
         noisy.training_set.score(noisy.texts, fitted.scorer).select("prediction")
     )
     assert by_arrow.equals(by_spark)
     assert by_arrow.n_unique() == 4
+
+
+def test_an_svm_of_stacked_labels_answers_as_one_against_the_rest_does(noisy):
+    table = noisy.table()
+    apart = svm.estimator(0.1, table.size, RECIPE.iterations).fit(table.rows)
+    expected = np.array([model.coefficients.toArray() for model in apart.models]).T
+    stacked = noisy.fitted("svm", 0.1).scorer
+    by_spark = collect_polars(apart.transform(table.rows).select("prediction"))
+    by_arrow = collect_polars(noisy.training_set.score(noisy.texts, stacked).select("prediction"))
+    assert (by_arrow == by_spark).to_series().mean() > 0.97
+    assert np.corrcoef(expected.ravel(), stacked.arrays["weights"].ravel())[0, 1] > 0.97
 
 
 def test_chi_squared_chooses_and_smote_balances(training_set_of, posts):

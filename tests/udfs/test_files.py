@@ -2,14 +2,16 @@ import csv
 import io
 import json
 import time
+from collections import Counter
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moodmap_udfs.ingest.csv_records import Columns, csv_records
 from moodmap_udfs.ingest.json_records import json_documents
+from moodmap_udfs.ingest.plain_csv import csv_batches
 from moodmap_udfs.ingest.records import BadRecord, FileParser, line_records
 
 COLUMNS = Columns(("id", "text"), (1, 0), 2)
@@ -36,6 +38,35 @@ def test_what_a_csv_writer_wrote_is_read_back(posts, size, encoding):
     csv.writer(content, quoting=csv.QUOTE_ALL).writerows([COLUMNS.header, *enumerate(posts)])
     records = PARSERS["csv"](cut(content.getvalue().encode(encoding), size), encoding)
     assert list(records) == [(post, str(number)) for number, post in enumerate(posts)]
+
+
+cells = st.sampled_from(
+    ["", " ", "a", "é b", "text", "12", '"a,b"', '"a""b"', '"a\r\nb"', '"a\n3,b"', 'a"b', '""']
+)
+oddities = st.sampled_from(["\n", "id,text\n", '"', "\r", "\ufeff", "\udcff", "a,b,c\n", " ", "\0"])
+plain_rows = st.tuples(cells, st.just(","), cells, st.sampled_from(["\n", "\r\n"])).map("".join)
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(["", "\ufeff", "title,\n"]),
+    st.lists(st.one_of(*[plain_rows] * 4, oddities)),
+    sizes,
+    st.sampled_from(",\t"),
+)
+def test_arrow_reads_plain_rows_as_python_would(start, rows, size, separator):
+    content = f"{start}id,text\n{''.join(rows)}".replace(",", separator).encode(
+        errors="surrogateescape"
+    )
+    dialect = {"encoding": "utf-8", "line_end": "\n", "separator": separator, "quoting": "doubled"}
+    found = Counter()
+    for each in csv_batches(cut(content, 3 * size), columns=COLUMNS, **dialect):
+        found.update(
+            zip(*each.to_pydict().values(), strict=True)
+            if isinstance(each, pa.RecordBatch)
+            else [each]
+        )
+    assert found == Counter(csv_records(iter([content]), columns=COLUMNS, **dialect))
 
 
 @given(st.lists(texts), sizes, encodings, st.sampled_from([None, 2]), st.booleans())

@@ -3,7 +3,12 @@
 import gc
 import importlib
 
-_MODULES = ("pandas", "pyarrow.parquet", "moodmap_udfs.annotate", "moodmap_udfs.analysis.summaries")
+_MODULES = (
+    "pandas",
+    "pyarrow.parquet",
+    "moodmap_udfs.annotate",
+    "moodmap_udfs.analysis.small_tables",
+)
 
 
 def preload() -> None:

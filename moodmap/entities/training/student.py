@@ -15,7 +15,7 @@ from moodmap_udfs.entities.tagger import GATE_LOGIT, TOPIC_WIDTH, Tagger
 from moodmap_udfs.entities.windows import SUBWORDS, WINDOW, WindowBatch, subwords
 from moodmap_udfs.features.blocks import Block, row_table
 from moodmap_udfs.hashing import hash_words
-from moodmap_udfs.kernels.windows import FIRST, SECOND, SHAPES
+from moodmap_udfs.kernels.tagger_layers import FIRST, SECOND, SHAPES
 from moodmap_udfs.text.vocabulary import Vocabulary
 
 _WORD, _SHAPE, _PAIR = 48, 8, 12

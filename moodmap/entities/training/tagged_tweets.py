@@ -8,7 +8,7 @@ import polars as pl
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.windows import WindowBatch
 from moodmap_udfs.entities.words import words_of
-from moodmap_udfs.kernels.windows import LOWER, MIXED, TITLE, UNCASED, UPPER
+from moodmap_udfs.kernels.tagger_layers import LOWER, MIXED, TITLE, UNCASED, UPPER
 from moodmap_udfs.text.tokens import Tokens, offsets_of, places_in_lists, split
 
 # The share of tweets that are lower-cased, that have only their names so, and that are
@@ -65,7 +65,7 @@ class TaggedTweets:
                 (casing == 3) & (cases == LOWER),
             ],
             [UNCASED, LOWER, UPPER, TITLE],
-            cases,
+            cases.astype(int),
         )
         window_batch = WindowBatch.of_parts(
             norms, recased, self.tag_places[positions], self.kinds[positions]

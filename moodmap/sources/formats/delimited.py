@@ -19,7 +19,8 @@ from moodmap.sources.schema.fields import Fields
 from moodmap.sources.schema.mapping import choose_fields, no_text_column
 from moodmap.sources.schema.projection import SourceRows, select_fields
 from moodmap.storage.small_csv import SEPARATORS, CsvTable, find_table, rows_by
-from moodmap_udfs.ingest.csv_records import Quoting, csv_records, csv_rows
+from moodmap_udfs.ingest.csv_records import Quoting, csv_rows
+from moodmap_udfs.ingest.plain_csv import csv_batches
 from moodmap_udfs.ingest.records import BadRecord, line_records
 
 _SENTIMENT140 = ("polarity", "id", "date", "query", "user", "text")
@@ -70,7 +71,7 @@ class CsvLayout:
 
     def read(self, spark: SparkSession, files: Sequence[File]) -> SourceRows:
         parse = partial(
-            csv_records,
+            csv_batches,
             encoding=self.encoding,
             line_end=self.line_end,
             separator=self.separator,

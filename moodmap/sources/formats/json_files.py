@@ -37,7 +37,7 @@ from moodmap_udfs.ingest.json_records import (
     pandas_rows,
     rows_in,
 )
-from moodmap_udfs.ingest.records import BadRecord
+from moodmap_udfs.ingest.records import BadRecord, raw_lines
 
 _START = re.compile(
     r"""\s*+(?:window\.YTD\.|\[\s*+(?:[{"]|]\s*+\Z)|(?:.*+\n){0,3}?\s*+\{\s*+["'}])"""
@@ -71,7 +71,9 @@ class JsonLayout:
         if self.framing == "lines":
             documents = _documents_in(read_pieces(spark, files, None))
         elif self.framing == "packed lines":
-            documents = _documents_in(parse_files(spark, files, None, ["value"], separator="\n"))
+            documents = _documents_in(
+                parse_files(spark, files, raw_lines, ["value"], separator="\n")
+            )
         else:
             records = json_table if self.framing == "table" else json_documents
             parse = partial(records, encoding=self.encoding)

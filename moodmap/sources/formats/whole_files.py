@@ -27,7 +27,7 @@ _PROBE_BYTES, _PROBES_AT_A_PLACE = 1 << 16, 1000  # Spark can hold a piece of tw
 def parse_files(
     spark: SparkSession,
     files: Sequence[File],
-    parse: Parser | None,
+    parse: Parser,
     names: Sequence[str],
     separator: str,
     *,

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -23,10 +23,15 @@ from pyspark.sql.types import (
 
 from moodmap.sources.schema.discovered import EACH, Field
 from moodmap.sources.schema.fields import Choice, Fields, Formula
+from moodmap.sources.schema.values import (
+    as_id,
+    credits_another,
+    damage_in,
+    if_plausible,
+    unless_missing,
+)
 from moodmap.spark.columns import quoted, union_by_name
-from moodmap_udfs.ingest import MAX_TEXT_BYTES, MISSING, RETWEET_START
-from moodmap_udfs.ingest.repairs import DAMAGE, REPAIRED, REPAIRS, Repair
-from moodmap_udfs.ingest.time_formats import PLAUSIBLE_TIMES
+from moodmap_udfs.ingest.repairs import DAMAGE, REPAIRED
 
 REJECT_REASON = "__fault"  # why the row could not be parsed
 ROW = "__row"  # the row as written
@@ -36,7 +41,6 @@ IDENTITY = "__identity"  # what a service gives every version and copy of one po
 _POST, _TEXT = "__post", "__text"
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "-")
 _LEAST_NANOSECONDS = 10**17
-_LONGEST_REPAIRED = 4 * MAX_TEXT_BYTES  # a longer text is too long even once it is unescaped
 
 
 @dataclass(frozen=True)
@@ -77,16 +81,6 @@ def select_fields(
     return SourceRows(union_by_name(frames), [fields], [encoding])
 
 
-def unless_missing(value: Column) -> Column:
-    return F.when(~F.array_contains(_missing_values(), F.trim(value)), value)
-
-
-@cache
-def _missing_values() -> Column:
-    """One literal, made once, since each costs calls to the JVM."""
-    return F.split(F.lit(",".join(MISSING)), ",")
-
-
 def _select(posts: "_Posts") -> DataFrame:
     fields, nothing = posts.fields, F.lit(None).cast("string")
     fault, row, repaired = (
@@ -102,9 +96,9 @@ def _select(posts: "_Posts") -> DataFrame:
         is_misread = text.contains("\ufffd") & (F.encode(row, "UTF-8") != row.cast("binary"))
         fault = F.coalesce(fault, F.when(is_misread, "wrong_encoding"))
     return frame.select(
-        *([_as_id(posts.first("id")).alias("id")] if fields["id"] else []),
+        *([as_id(posts.first("id")).alias("id")] if fields["id"] else []),
         text.alias("text"),
-        (nothing.cast("timestamp") if time is None else _if_plausible(time)).alias("created_at"),
+        (nothing.cast("timestamp") if time is None else if_plausible(time)).alias("created_at"),
         F.trim(posts.first("lang")).alias("lang"),
         F.trim(posts.first("author")).alias("author"),
         (credits_another(text) | posts.any("is_retweet")).alias("is_retweet"),
@@ -114,36 +108,9 @@ def _select(posts: "_Posts") -> DataFrame:
         F.when(fault.isNotNull() | text.isNull(), F.decode(row.cast("binary"), "UTF-8")).alias(ROW),
         SOURCE,
         posts.first("identity").alias(IDENTITY),
-        _damage_in(text, fields.damage).alias(DAMAGE),
+        damage_in(text, fields.damage).alias(DAMAGE),
         repaired.alias(REPAIRED),
     )
-
-
-def credits_another(text: Column) -> Column:
-    return text.startswith(RETWEET_START).eqNullSafe(True)
-
-
-def _as_id(written: Column) -> Column:
-    """pandas writes 12 as 12.0 in a column that has a gap. Crawlers add a tab, for Excel."""
-    whole = F.regexp_replace(written, r"^\s*(\d+)\.0$", "$1")
-    return F.when(written.endswith(".0"), whole).otherwise(F.btrim(written, F.lit(" \t")))
-
-
-def _damage_in(text: Column, kinds: Sequence[str]) -> Column:
-    """Name the kinds of damage that the source has, where this text may have one."""
-
-    def is_suspect(repair: Repair) -> Column:
-        # Looking for a character is nearly free, and spares most texts the pattern.
-        marks = [*map(text.contains, repair.marks)] or [F.octet_length(text) > F.length(text)]
-        return reduce(operator.or_, marks) & text.rlike(repair.suspect)
-
-    tests = reduce(operator.or_, (is_suspect(REPAIRS[kind]) for kind in kinds), F.lit(False))
-    return F.when((F.octet_length(text) <= _LONGEST_REPAIRED) & tests, ",".join(kinds))
-
-
-def _if_plausible(time: Column) -> Column:
-    """Databases write 1899, 1970 or 9999 where there is no time."""
-    return F.when(time.between(*PLAUSIBLE_TIMES), time)
 
 
 def column_at(field: Field) -> Column:

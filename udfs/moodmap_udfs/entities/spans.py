@@ -7,7 +7,7 @@ import numpy as np
 from moodmap_udfs.entities.bio_labels import BEGINS, GOES_ON, OUTSIDE, TYPES
 from moodmap_udfs.entities.words import HANDLE, JOINER, LETTERS, Words
 from moodmap_udfs.kernels.scanner import GLUE
-from moodmap_udfs.kernels.windows import INITIAL, UPPER
+from moodmap_udfs.kernels.tagger_layers import INITIAL, UPPER
 
 SPAN_TYPES = (*TYPES, "MENTION")
 MENTION = len(TYPES)

@@ -16,7 +16,14 @@ from moodmap_udfs.entities.windows import SUBWORDS, WINDOW, WindowBatch, subword
 from moodmap_udfs.entities.words import Words
 from moodmap_udfs.features.blocks import Block, aligned_rows, row_table, weight_rows
 from moodmap_udfs.hashing import HashIndex
-from moodmap_udfs.kernels.windows import FIRST, SECOND, SHAPES, Layers, apply_layers, pass_gate
+from moodmap_udfs.kernels.tagger_layers import (
+    FIRST,
+    SECOND,
+    SHAPES,
+    Layers,
+    apply_layers,
+    pass_gate,
+)
 from moodmap_udfs.model import softmax
 from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
 from moodmap_udfs.text.tokens import Tokens
@@ -144,7 +151,7 @@ def _check_sizes(arrays: Mapping[str, np.ndarray]) -> None:
     """The kernels trust these."""
     word, shape, pair = (arrays[name].shape[-1] for name in ("words", "shapes", "pairs"))
     expected = {
-        "subwords": (SUBWORDS, max(word, TOPIC_WIDTH)),
+        "subwords": (SUBWORDS, word),
         "shapes": (SHAPES, shape),
         "word_gate": (3, word),
         "shape_gate": (3, SHAPES),

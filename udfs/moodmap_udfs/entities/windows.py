@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from moodmap_udfs.entities.words import JOINER, Words
 from moodmap_udfs.features.blocks import Block
 from moodmap_udfs.hashing import hash_character_grams, hash_pairs, slots_of
-from moodmap_udfs.kernels.windows import REACH, lay_out
+from moodmap_udfs.kernels.tagger_layers import REACH, lay_out
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.vocabulary import Vocabulary
 

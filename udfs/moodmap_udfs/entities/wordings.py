@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from moodmap_udfs.entities.words import Words, words_of
+from moodmap_udfs.kernels.distinct_words import MENTION, PUNCTUATION
 from moodmap_udfs.kernels.hashes import hash_tweets
-from moodmap_udfs.kernels.words import MENTION, PUNCTUATION
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.text.tokens import split
 from moodmap_udfs.text.vocabulary import LINK

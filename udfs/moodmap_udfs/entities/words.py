@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from moodmap_udfs.kernels import words as shapes
+from moodmap_udfs.kernels import distinct_words as shapes
 from moodmap_udfs.kernels.names import open_words
-from moodmap_udfs.kernels.windows import INITIAL, LOWER, MIXED, TITLE, UNCASED, UPPER
+from moodmap_udfs.kernels.tagger_layers import INITIAL, LOWER, MIXED, TITLE, UNCASED, UPPER
 from moodmap_udfs.text.tokens import RawTokens, Tokens, normalise, offsets_of
 from moodmap_udfs.text.vocabulary import LINK, index_of
 

@@ -44,9 +44,12 @@ class Block:
     def add_to(self, sums: np.ndarray, table: np.ndarray, rows: np.ndarray | None = None) -> None:
         """Add `matrix(rows) @ table` to `sums`."""
         chosen = self.slots if rows is None else rows.take(self.slots)
-        if chosen.max(initial=-1) >= len(table):  # the kernel would not notice
-            raise IndexError("The model has more features than weights. Copy it again, or retrain.")
         values = np.empty(0, np.float32) if self.values is None else self.values
+        fits_sums = len(self.offsets) == len(sums) + 1 and sums.shape[1] <= table.shape[1]
+        is_whole = self.offsets[-1] <= len(chosen) and len(values) in (0, len(chosen))
+        if not (fits_sums and is_whole and chosen.max(initial=-1) < len(table)):
+            # The kernel would not notice.
+            raise ValueError("Some features do not fit their weights. Is the model whole?")
         add_rows(sums, table, chosen, self.offsets, values)
 
     def matrix(self, columns: np.ndarray | None, width: int) -> sparse.csr_array:

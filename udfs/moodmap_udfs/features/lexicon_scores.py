@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from moodmap_udfs.emotions import QUADRANT_OF, valence_of
-from moodmap_udfs.kernels.words import NEGATED
+from moodmap_udfs.kernels.distinct_words import NEGATED
 from moodmap_udfs.lang import languages
 from moodmap_udfs.text.alphabet import HAN, WORD_CHARACTER
 from moodmap_udfs.text.emoticons import emotion_of

@@ -5,8 +5,8 @@ import polars as pl
 import Stemmer
 
 from moodmap_udfs.features.blocks import FeatureSet
+from moodmap_udfs.kernels.distinct_words import MARKED_WORD, MENTION, NEGATED, STARTS_WORD
 from moodmap_udfs.kernels.hashes import number_hashes
-from moodmap_udfs.kernels.words import MARKED_WORD, MENTION, NEGATED, STARTS_WORD
 from moodmap_udfs.text import spelling
 from moodmap_udfs.text.emoticons import symbol_class
 from moodmap_udfs.text.model_input import ModelInput

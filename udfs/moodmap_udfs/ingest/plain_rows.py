@@ -41,8 +41,9 @@ class Screen:
         """Give the plain rows, mended, and count their `repairs` by kind."""
         repeated = HashIndex.of(self.repeated_ids.value)
         for batch in regrouped(batches):
-            texts, damage = repair_column(batch["text"], self.damage)
-            is_plain = _is_text(batch["text"]) & _are_bare(batch)
+            is_plain, texts = _is_text(batch["text"]) & _are_bare(batch), batch["text"]
+            wanted = texts if is_plain.all() else pc.if_else(is_plain, texts, None)
+            texts, damage = repair_column(wanted, self.damage)
             is_plain[list(damage)] &= _is_text(texts.take(pa.array(damage, pa.int64())))
             if len(repeated.keys):
                 is_plain &= ~repeated.has(hash_words(batch["id"]))

@@ -28,7 +28,7 @@ class BadRecord(NamedTuple):
 
 
 Record = Sequence[str] | BadRecord
-Parser = Callable[[Iterator[bytes]], Iterator[Record]]
+Parser = Callable[[Iterator[bytes]], Iterator[Record | pa.RecordBatch]]  # a batch has records
 Members = Mapping[str, Sequence[str | None]]  # by path: what to read in a zip file, or else None
 
 
@@ -36,7 +36,7 @@ Members = Mapping[str, Sequence[str | None]]  # by path: what to read in a zip f
 class FileParser:
     """Gives each record's cells, any reason to reject it, its row, any repair, and its file."""
 
-    parse: Parser | None  # None for lines as they are, which Spark decodes
+    parse: Parser
     width: int
     mends_bytes: bool = False
 
@@ -64,13 +64,16 @@ class FileParser:
     ) -> Iterator[pa.RecordBatch]:
         for member in members:
             chunks = chunks_of(unpack(stream, member))
-            for arrays in self._parse(self.parse, chunks) if self.parse else _cut_lines(chunks):
+            for arrays in self._parse(chunks):
                 source = pa.repeat(f"{file}/{member}" if member else file, len(arrays[0]))
                 columns = [*arrays, source]
                 yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
 
-    def _parse(self, parse: Parser, chunks: Iterator[bytes]) -> Iterator[list[pa.Array]]:
-        for records in _in_batches(parse, chunks):
+    def _parse(self, chunks: Iterator[bytes]) -> Iterator[list[pa.Array]]:
+        for records in _in_batches(self.parse, chunks):
+            if isinstance(records, pa.RecordBatch):
+                yield [*records.columns, *[pa.nulls(len(records), pa.string())] * 3]
+                continue
             try:
                 yield [*_as_arrays(records, self.width), pa.nulls(len(records), pa.string())]
             except UnicodeEncodeError:
@@ -96,7 +99,13 @@ def line_records(chunks: Iterator[bytes], *, encoding: str, line_end: str) -> It
             yield (filled,)
 
 
-def _in_batches(parse: Parser, chunks: Iterator[bytes]) -> Iterator[list[Record]]:
+def raw_lines(chunks: Iterator[bytes]) -> Iterator[pa.RecordBatch]:
+    """Give the lines as they are, for Spark to decode."""
+    for block in whole_lines(chunks, b"\n"):
+        yield pa.record_batch({"line": pa.array(block.splitlines(), pa.binary()).view(pa.string())})
+
+
+def _in_batches(parse: Parser, chunks: Iterator[bytes]) -> Iterator[list[Record] | pa.RecordBatch]:
     """A batch ends early where rows are long, so that it has a bounded size."""
     taken = 0
 
@@ -107,18 +116,15 @@ def _in_batches(parse: Parser, chunks: Iterator[bytes]) -> Iterator[list[Record]
 
     batch: list[Record] = []
     for record in parse(map(count, chunks)):
+        if isinstance(record, pa.RecordBatch):
+            yield record
+            continue
         batch.append(record)
         if len(batch) == _RECORDS_A_BATCH or taken > _BYTES_A_BATCH:
             yield batch
             batch, taken = [], 0
     if batch:
         yield batch
-
-
-def _cut_lines(chunks: Iterator[bytes]) -> Iterator[list[pa.Array]]:
-    for block in whole_lines(chunks, b"\n"):
-        lines = pa.array(block.splitlines(), pa.binary()).view(pa.string())
-        yield [lines, *[pa.nulls(len(lines), pa.string())] * 3]
 
 
 def _runs(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[str, pa.Array]]:

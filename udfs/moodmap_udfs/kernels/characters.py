@@ -37,7 +37,7 @@ class Alphabet(NamedTuple):
     classes: Ints  # by code point
     escapes: Longs  # the letters of a name as one number, or else the negative of a code
     escaped: Ints  # the character of each
-    emoticons: Ints  # see `scanner.emoticon_end`
+    emoticons: Ints  # their steps, as the scanner follows them
 
 
 @step

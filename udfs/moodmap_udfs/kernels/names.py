@@ -4,9 +4,9 @@ import numpy as np
 
 from moodmap_udfs.kernels.characters import is_alphanumeric, is_upper
 from moodmap_udfs.kernels.compiler import Flags, Hashes, Ints, Longs, Octets, kernel, step
+from moodmap_udfs.kernels.distinct_words import copy_octets
 from moodmap_udfs.kernels.hashes import ABSENT, BASE, cell_of, mixed
 from moodmap_udfs.kernels.scanner import GLUE, LINE_END, SPACE
-from moodmap_udfs.kernels.words import copy_octets
 
 # A word's place in a hashtag.
 OUTSIDE_TAG, TAG_START, TAG_REST = range(3)

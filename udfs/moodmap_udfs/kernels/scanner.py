@@ -52,12 +52,8 @@ def scan(
     Then give each token's gap, and its start and end in the characters of its text.
     """
     room = _longest(bounds) + 1 + LANES
-    chars, places, keys = (
-        np.empty(room, np.int32),
-        np.empty(room, np.int32),
-        np.empty(room, np.uint64),
-    )
-    waiting = np.empty(room, np.int32)
+    chars, places = np.empty(room, np.int32), np.empty(room, np.int32)
+    keys, missed = np.empty(room, np.uint64), np.empty(room, np.int32)
     most = bounds[-1] - bounds[0] + 1  # memory that is not touched costs nothing
     ids, starts, ends = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
     gaps, offsets = np.empty(most, np.uint8), np.empty(len(bounds), np.int32)
@@ -65,37 +61,34 @@ def scan(
     hashes, cells = np.empty(most, np.uint64), np.empty(cells_for(most), np.int32)
     tokens = distinct = in_use = offsets[0] = word_bounds[0] = 0
     for tweet in range(len(bounds) - 1):
-        size, is_fancy = read_text(
-            octets[bounds[tweet] : bounds[tweet + 1]], alphabet, chars, places
-        )
+        text = octets[bounds[tweet] : bounds[tweet + 1]]
+        size, is_fancy = read_text(text, alphabet, chars, places)
         if is_fancy:
             size = simplify_letters(chars, places, size, alphabet.classes)
         mark_links(chars, size)
         first, tokens = tokens, _cut(chars, size, alphabet, starts, ends, gaps, tokens)
+        offsets[tweet + 1] = tokens
+
         if 2 * (distinct + size) >= in_use:  # the fewer cells are in use, the more stay in cache
             in_use = cells_for(min(2 * (distinct + size) + most // _BYTES_A_WORD, most))
             fill_cells(cells, in_use, hashes, distinct)
-        # Most words are in their own cell. With no branch to guess, these look-ups overlap.
-        missed = 0
+        # Most words are in their home cell. With no branch to guess, these look-ups overlap.
+        misses = 0
         for token in range(np.uint64(first), np.uint64(tokens)):
             key = _key_of(chars, starts[token], ends[token])
-            ids[token], keys[missed], waiting[missed] = cells[home_of(key, in_use)], key, token
-            missed += (ids[token] == ABSENT) | (hashes[ids[token]] != key)
-        for at in range(missed):
-            cell, token = cell_of(keys[at], cells, in_use, hashes), waiting[at]
+            ids[token], keys[misses], missed[misses] = cells[home_of(key, in_use)], key, token
+            misses += (ids[token] == ABSENT) | (hashes[ids[token]] != key)
+        for miss in range(misses):
+            cell, token = cell_of(keys[miss], cells, in_use, hashes), missed[miss]
             if cells[cell] == ABSENT:
-                cells[cell], hashes[distinct], size = distinct, keys[at], word_bounds[distinct]
-                distinct += 1
-                word_bounds[distinct] = _write(
-                    chars, starts[token], ends[token], _LINK_MARK, words, size
-                )
+                start, end, at = starts[token], ends[token], word_bounds[distinct]
+                word_bounds[distinct + 1] = _write(chars, start, end, _LINK_MARK, words, at)
+                cells[cell], hashes[distinct], distinct = distinct, keys[miss], distinct + 1
             ids[token] = cells[cell]
+
         for token in range(np.uint64(first), np.uint64(tokens)):
-            starts[token], ends[token] = (
-                places[np.uint32(starts[token])],
-                places[np.uint32(ends[token])],
-            )
-        offsets[tweet + 1] = tokens
+            starts[token] = places[np.uint32(starts[token])]
+            ends[token] = places[np.uint32(ends[token])]
     words, word_bounds = words[: word_bounds[distinct]], word_bounds[: distinct + 1]
     return words, word_bounds, ids[:tokens], offsets, gaps[:tokens], starts[:tokens], ends[:tokens]
 
@@ -127,9 +120,8 @@ def _cut(
     while at < size:
         char, end = chars[np.uint64(at)], at + leading(letters_at(chars, at))
         if not (end > at) & (chars[np.uint64(end)] == ord(" ")):  # most tokens are just letters
-            end = (
-                _token_end(chars, at, classes, emoticons) if classes[char] & (WORD | SYMBOL) else at
-            )
+            is_visible = classes[char] & (WORD | SYMBOL)
+            end = _token_end(chars, at, classes, emoticons) if is_visible else at
         if end == at:
             at, gap = at + 1, LINE_END if char == ord("\n") or gap == LINE_END else SPACE
             continue
@@ -150,7 +142,7 @@ def _token_end(chars: Ints, start: int, classes: Ints, emoticons: Ints) -> int:
     if found > start or classes[char] & FLAG_LETTER:
         return found
     if classes[char] & STARTS_EMOTICON and ord(" ") < chars[end] < 128:
-        found = emoticon_end(chars, start, emoticons)
+        found = _emoticon_end(chars, start, emoticons)
         if found > start:
             return found
     if char == ord("@") or char == ord("＠"):
@@ -208,7 +200,7 @@ def _emoji_end(chars: Ints, start: int, classes: Ints) -> int:
 
 
 @step
-def emoticon_end(chars: Ints, start: int, steps: Ints) -> int:
+def _emoticon_end(chars: Ints, start: int, steps: Ints) -> int:
     """Take the first emoticon whose steps all match.
 
     A step takes from LEAST to MOST of its characters. With a MOST of 0, it forbids them.

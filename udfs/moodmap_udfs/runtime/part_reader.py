@@ -1,6 +1,7 @@
 """Read a task's share of some Parquet files, which is far faster than getting it from the JVM."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ def read_shares(
 
 def _read_rows(path: str, start: int, end: int, names: set[str]) -> Batches:
     options = {"buffer_size": 1 << 20, "pre_buffer": False, "coerce_int96_timestamp_unit": "us"}
-    with pq.ParquetFile(path, **options) as file:
+    with _naming(path), pq.ParquetFile(path, **options) as file:
         sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
         bounds = np.cumsum([0, *sizes])
         groups = _overlapping(bounds, start, end)
@@ -56,6 +57,15 @@ def _read_rows(path: str, start: int, end: int, names: set[str]) -> Batches:
                 yield batch[max(start - at, 0) : end - at]
             if (at := at + len(batch)) >= end:
                 return
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pa.ArrowException) as error:
+        cause = str(error).partition("\n")[0]
+        raise OSError(f"{cause}, in {path}. Check that it is whole.") from None
 
 
 def _overlapping(bounds: np.ndarray, start: int, end: int) -> list[int]:

@@ -5,7 +5,7 @@ import onnxruntime
 import polars as pl
 from tokenizers import Tokenizer
 
-from moodmap_udfs.kernels.words import MENTION
+from moodmap_udfs.kernels.distinct_words import MENTION
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.emojis import STYLING, emoji_names
 from moodmap_udfs.text.model_input import ModelInput

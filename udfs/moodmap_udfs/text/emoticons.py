@@ -55,7 +55,7 @@ _EMOTION_OF_CLASS = {name: name for name in QUADRANT_OF} | {
 
 
 def emoticon_steps() -> np.ndarray:
-    """Turn the plain emoticons into the table that `scanner.emoticon_end` follows."""
+    """Turn the plain emoticons into the table that the scanner follows."""
     repeats = {"": (1, 1), "?": (0, 1), "*": (0, 2**30), "+": (1, 2**30), "!": (0, 0)}
     ascii_characters, rows = "".join(map(chr, range(128))), list[np.ndarray]()
     for shape in " ".join(_PLAIN_SHAPES.values()).split():

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.kernels.words import MENTION, NOT_LATIN
+from moodmap_udfs.kernels.distinct_words import MENTION, NOT_LATIN
 from moodmap_udfs.lang import ANY_LANGUAGE, language_of, stated_language
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.vocabulary import LINK

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodmap_udfs.kernels.words import MENTION
+from moodmap_udfs.kernels.distinct_words import MENTION
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.vocabulary import LINK
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from moodmap_udfs.kernels import sequences as roles
-from moodmap_udfs.kernels.words import STARTS_HASH, STARTS_WORD
+from moodmap_udfs.kernels.distinct_words import STARTS_HASH, STARTS_WORD
 from moodmap_udfs.lang import en
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.vocabulary import LINK

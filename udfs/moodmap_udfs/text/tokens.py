@@ -47,7 +47,7 @@ class Tokens:
 
     def where(self, is_wanted: Marks) -> np.ndarray:
         """Find the positions of the tokens whose word is marked in `is_wanted`."""
-        return find_marked(self.ids, np.asarray(is_wanted))
+        return find_marked(self.ids, self._checked(is_wanted))
 
     def tweet_at(self, positions: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.offsets, positions, side="right") - 1
@@ -77,7 +77,7 @@ class Tokens:
 
     def without(self, is_unwanted: Marks) -> "Tokens":
         """Remove the marked words from every tweet."""
-        is_kept = ~np.asarray(is_unwanted)
+        is_kept = ~self._checked(is_unwanted)
         return self.substituted(self.vocabulary, np.flatnonzero(is_kept), offsets_of(is_kept))
 
     def respelt(self, words: Strings) -> "Tokens":
@@ -91,7 +91,7 @@ class Tokens:
 
     def expanded(self, is_replaced: Marks, parts: pl.Series) -> "Tokens":
         """Replace each marked word by its list in `parts`, which has one list a marked word."""
-        is_replaced, lists = np.asarray(is_replaced), Tokens.of_lists(parts)
+        is_replaced, lists = self._checked(is_replaced), Tokens.of_lists(parts)
         kept = self.vocabulary[np.flatnonzero(~is_replaced)]
         sizes = np.ones(len(is_replaced), np.int32)
         sizes[is_replaced] = lists.lengths
@@ -104,6 +104,11 @@ class Tokens:
         """List each tweet's tokens."""
         flat = self.vocabulary[self.ids].to_arrow()
         return pl.Series(pa.LargeListArray.from_arrays(self.offsets.astype(np.int64), flat))
+
+    def _checked(self, marks: Marks) -> np.ndarray:
+        if len(marks) != len(self.vocabulary):  # a kernel would not notice
+            raise ValueError(f"There are {len(self.vocabulary)} words, but {len(marks)} marks.")
+        return np.asarray(marks, bool)
 
 
 @dataclass(frozen=True)

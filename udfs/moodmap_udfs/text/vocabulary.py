@@ -12,9 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from moodmap_udfs.hashing import HashIndex, Strings, hash_words, octets_of
-from moodmap_udfs.kernels.hashes import hash_strings, number_hashes
-from moodmap_udfs.kernels.scanner import LINK_MARK
-from moodmap_udfs.kernels.words import (
+from moodmap_udfs.kernels.distinct_words import (
     MENTION,
     cut_strings,
     find_parts,
@@ -22,6 +20,8 @@ from moodmap_udfs.kernels.words import (
     find_tags,
     lower_words,
 )
+from moodmap_udfs.kernels.hashes import hash_strings, number_hashes
+from moodmap_udfs.kernels.scanner import LINK_MARK
 from moodmap_udfs.text.alphabet import alphabet
 from moodmap_udfs.text.emojis import STYLING
 
@@ -79,7 +79,7 @@ class Vocabulary:
         return find_tags(self.octets, self.bounds, alphabet().classes)
 
     def has_shape(self, bits: int) -> np.ndarray:
-        """Mark the words that have any of these bits of `kernels.words`."""
+        """Mark the words that have any of these bits of `kernels.distinct_words`."""
         return (self.shapes & bits) != 0
 
     def is_in(self, words: Iterable[str]) -> np.ndarray:

@@ -7,7 +7,7 @@ import polars as pl
 
 from moodmap_udfs.features.blocks import Block, FeatureSet
 from moodmap_udfs.hashing import hash_words, slots_of
-from moodmap_udfs.kernels.words import NEGATED
+from moodmap_udfs.kernels.distinct_words import NEGATED
 from moodmap_udfs.text.tokens import Tokens
 
 

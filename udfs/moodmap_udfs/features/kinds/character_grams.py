@@ -6,7 +6,7 @@ import numpy as np
 
 from moodmap_udfs.features.blocks import Block, FeatureSet
 from moodmap_udfs.hashing import hash_character_grams, hash_pairs, hash_word, slots_of
-from moodmap_udfs.kernels.words import MENTION, NEGATED
+from moodmap_udfs.kernels.distinct_words import MENTION, NEGATED
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.vocabulary import LINK
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moodmap_udfs.features.blocks import Block, FeatureSet, ngram_blocks
-from moodmap_udfs.kernels.words import NEGATED
+from moodmap_udfs.kernels.distinct_words import NEGATED
 from moodmap_udfs.text.tokens import Tokens
 
 
