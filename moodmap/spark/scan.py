@@ -51,7 +51,7 @@ class Scan:
     def of_parts(
         spark: SparkSession, parts: Sequence[Part], schema: StructType, names: Mapping[str, str]
     ) -> "Scan":
-        """Have the workers read Parquet files on a disk that they all see. Any value may be null."""
+        """Have workers read Parquet files on a disk that they all see. Any value may be null."""
         rows, cores = sum(part.rows for part in parts), spark.sparkContext.defaultParallelism
         rounds = math.ceil(rows / cores / _MOST_ROWS_A_TASK)
         count = max(min(rounds * cores, rows // _LEAST_ROWS_A_TASK), 1)
