@@ -88,7 +88,7 @@ def _spark_nlp_rate(scratch: Path) -> float:
     few = pl.read_parquet(scratch / "corpus/part-00000.parquet").head(1000)
     few.write_parquet(scratch / "few.parquet")
     moodmap("run", scratch / "few.parquet", "--ner", "spark-nlp", "--out", scratch / "few")
-    return len(few) / json.loads((scratch / "few/run.json").read_text())["seconds"]["entities"]
+    return len(few) / json.loads((scratch / "few/run.json").read_text())["seconds"]["annotate"]
 
 
 def _fasttext_rate(scratch: Path) -> float:
