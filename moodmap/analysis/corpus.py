@@ -86,10 +86,8 @@ def _scan(table: ScannedTable, *columns: str) -> Scan:
 def _narrowed(tweets: DataFrame, group_by: str | None) -> DataFrame:
     if "wording" not in tweets.columns and "text" in tweets.columns:
         tweets = with_computed(tweets, add_wordings, wording=LongType())
-    found, own_number = (
-        tweets.columns,
-        "shiftrightunsigned(xxhash64(monotonically_increasing_id()), 1)",
-    )
+    found = tweets.columns
+    own_number = "shiftrightunsigned(xxhash64(monotonically_increasing_id()), 1)"
     return tweets.where("emotion is not null").select(
         "emotion",
         "entities",

@@ -151,8 +151,10 @@ def _parse_once(read: SourceRows, options: ReadOptions) -> tuple[DataFrame, set[
         rows = rows.repartition(cores)  # a lone CSV or gzip file is shared out
     is_unread = F.lit(False)
     if "written_time" in rows.columns:
-        usual = times.usual_time(F.col("written_time"))
-        rows, is_unread = rows.withColumn("created_at", usual), times.is_unread()
+        rows, is_unread = (
+            rows.withColumn("created_at", times.usual_time("written_time")),
+            times.is_unread(),
+        )
     rows, awaited = persist(rows), dict(each for fields in read.fields for each in fields.awaited)
     watched = [
         n for n in rows.columns if n in {"id", "written_time", "author", "lang", REPAIRED, *awaited}

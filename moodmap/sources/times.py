@@ -19,16 +19,22 @@ _FIRST_POSTS = datetime(2006, 1, 1, tzinfo=UTC)
 _WIDER = 5  # times the span that dates have when the day is taken for the year
 
 
-def usual_time(written: Column) -> Column:
+def usual_time(column: str) -> Column:
     """Read ISO 8601 and Twitter's format, which spares most inputs a pass through Python."""
-    month = ((F.position(written.substr(5, 3), F.lit(_MONTHS)) + 2) / 3).cast("int")
-    from_twitter = F.concat_ws("-", written.substr(27, 4), month, written.substr(9, 11))
-    with_zone = (
-        F.when(written.like("___ ___ __ __:__:__ +0000 20__"), F.concat(from_twitter, F.lit("Z")))
-        .when(written.rlike(rf"^{_ISO}(?:Z| ?[+-]\d\d:?\d\d)\z"), written)
-        .when(written.rlike(rf"^{_ISO}\z"), F.concat(written, F.lit("Z")))
-    )
-    return F.try_to_timestamp(with_zone).cast("timestamp")
+    month = f"int((position(substr({column}, 5, 3), '{_MONTHS}') + 2) / 3)"
+    from_twitter = f"concat_ws('-', substr({column}, 27, 4), {month}, substr({column}, 9, 11))"
+    without_z = f"trim(trailing 'Z' from {column})"
+    return F.expr(rf"""case
+        when {column} like '___ ___ __ __:__:__ +0000 20__' then {_in_utc(from_twitter)}
+        when {column} rlike r'^{_ISO}Z?\z' then {_in_utc(without_z)}
+        when {column} rlike r'^{_ISO} ?[+-]\d\d:?\d\d\z' then try_cast({column} as timestamp_ltz)
+    end""")
+
+
+def _in_utc(written: str) -> str:
+    """Given a zone, Spark would look it up anew for each time, which takes longer than the rest."""
+    clock = f"try_cast({written} as timestamp_ntz)"
+    return f"timestamp_micros(timestampdiff(microsecond, timestamp_ntz'1970-01-01', {clock}))"
 
 
 def is_unread() -> Column:

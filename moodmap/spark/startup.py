@@ -15,6 +15,7 @@ from moodmap.options import SparkOptions
 from moodmap.spark.session import is_local, start_session
 
 _SMALL_BYTES, _SMALL_FILES = 30_000_000, 200
+_USUAL_COMPRESSION = 5
 
 
 def session_for(options: SparkOptions, *modules: str, light_on: str | None = None) -> SparkSession:
@@ -41,7 +42,12 @@ def _start_workers(spark: SparkSession) -> None:
 def _is_small(path: Path) -> bool:
     files = list(islice(path.rglob("*"), _SMALL_FILES)) if path.is_dir() else [path]
     is_listed = len(files) < _SMALL_FILES and all(file.exists() for file in files)
-    return is_listed and sum(file.stat().st_size for file in files) < _SMALL_BYTES
+    return is_listed and sum(map(_size_as_text, files)) < _SMALL_BYTES
+
+
+def _size_as_text(file: Path) -> int:
+    is_text = file.suffix.lower() in (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
+    return file.stat().st_size * (1 if is_text else _USUAL_COMPRESSION)
 
 
 def _import(modules: Iterable[str]) -> None:

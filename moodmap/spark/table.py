@@ -32,6 +32,5 @@ def files_of(frame: DataFrame) -> list[Part]:
     places = [urlsplit(uri) for uri in sorted(frame.inputFiles())]
     if any(place.scheme != "file" for place in places):
         return []
-    return [
-        Part(path, pq.read_metadata(path).num_rows) for path in (unquote(p.path) for p in places)
-    ]
+    paths = [unquote(place.path) for place in places]
+    return [Part(path, pq.read_metadata(path).num_rows) for path in paths]

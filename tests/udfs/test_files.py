@@ -41,7 +41,23 @@ def test_what_a_csv_writer_wrote_is_read_back(posts, size, encoding):
 
 
 cells = st.sampled_from(
-    ["", " ", "a", "é b", "text", "12", '"a,b"', '"a""b"', '"a\r\nb"', '"a\n3,b"', 'a"b', '""']
+    [
+        "",
+        " ",
+        "a",
+        "é b",
+        "text",
+        "12",
+        " a",
+        ' "a"',
+        '"a\rb"',
+        '"a,b"',
+        '"a""b"',
+        '"a\r\nb"',
+        '"a\n3,b"',
+        'a"b',
+        '""',
+    ]
 )
 oddities = st.sampled_from(["\n", "id,text\n", '"', "\r", "\ufeff", "\udcff", "a,b,c\n", " ", "\0"])
 plain_rows = st.tuples(cells, st.just(","), cells, st.sampled_from(["\n", "\r\n"])).map("".join)

@@ -28,13 +28,9 @@ def with_long_posts(rows: DataFrame, samples: Sequence[FileSample]) -> DataFrame
     by_opening = (
         rows.sparkSession.createDataFrame(written, "time string, text string")
         .groupBy(_opening(F.col("text")).alias("_opening"))
-        .agg(
-            F.collect_list(F.struct(usual_time(F.col("time")).alias("time"), "text")).alias(
-                "_notes"
-            )
-        )
+        .agg(F.collect_list(F.struct(usual_time("time").alias("time"), "text")).alias("_notes"))
     )
-    text, posted = F.col("text"), F.unix_seconds(usual_time(F.col("written_time")))
+    text, posted = F.col("text"), F.unix_seconds(usual_time("written_time"))
     by_distance = F.transform(
         "_notes",
         lambda note: F.struct(F.abs(F.unix_seconds(note.time) - posted), note.text.alias("text")),

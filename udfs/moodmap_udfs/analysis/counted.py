@@ -22,12 +22,8 @@ def with_emotions(batches: Batches) -> Batches:
 
 
 def emotion_numbers(batch: pa.RecordBatch, emotions: Sequence[str]) -> np.ndarray:
-    return (
-        pc.index_in(batch["emotion"], pa.array(emotions, pa.string()))
-        .fill_null(0)
-        .to_numpy()
-        .astype(np.uint8)
-    )
+    numbers = pc.index_in(batch["emotion"], pa.array(emotions, pa.string()))
+    return numbers.fill_null(0).to_numpy().astype(np.uint16)
 
 
 def authors_of(batch: pa.RecordBatch) -> pl.Series:
@@ -36,9 +32,8 @@ def authors_of(batch: pa.RecordBatch) -> pl.Series:
     if names.null_count == len(names):
         return pl.Series("author", pa.nulls(len(names), pa.int64()))
     is_retweet = batch["is_retweet"].fill_null(False).to_numpy(zero_copy_only=False)
-    hashes = (hash_words(names) >> np.uint64(2)).view(np.int64) + (
-        is_retweet.astype(np.int64) << 62
-    )
+    hashes = (hash_words(names) >> np.uint64(2)).view(np.int64)
+    hashes[is_retweet] += 1 << 62
     is_unknown = pc.binary_length(names).fill_null(0).to_numpy() == 0
     return pl.Series("author", pa.array(hashes, mask=is_unknown))
 
@@ -55,9 +50,8 @@ def first_uses(
 
     Give their places in the `lists`, and their tweets.
     """
-    places, tweets = find_first_uses(
-        hashes, offsets_of(lists.value_lengths().fill_null(0).to_numpy())
-    )
+    sizes = lists.value_lengths().fill_null(0).to_numpy()
+    places, tweets = find_first_uses(hashes, offsets_of(sizes))
     is_counted = batch["emotion"].is_valid().to_numpy(zero_copy_only=False)[tweets]
     return places[is_counted], tweets[is_counted]
 

@@ -106,12 +106,10 @@ class Tagger:
         uses = np.bincount(used.ravel(), minlength=len(vectors))
         common = np.flatnonzero(uses > 2 * len(WINDOW))
         common = common[np.argsort(-uses[common])[:_MOST_FOLDED]]
-        folded, firsts = (
-            aligned_rows(len(common) * len(WINDOW), FIRST),
-            np.full(len(vectors), -1, np.int32),
-        )
+        folded = aligned_rows(len(common) * len(WINDOW), FIRST)
         for place, weights in enumerate(np.split(self._layers.of_words, len(WINDOW))):
             folded[place :: len(WINDOW)] = vectors[common] @ weights
+        firsts = np.full(len(vectors), -1, np.int32)
         firsts[common] = np.arange(len(common)) * len(WINDOW)
         return folded, firsts
 

@@ -65,10 +65,8 @@ class Words:
     def is_shouted(self, positions: np.ndarray) -> np.ndarray:
         """Whether each word's tweet is in capitals, so that they tell nothing."""
         tweets, which = np.unique(self.norms.tweet_at(positions), return_inverse=True)
-        cases, bounds = (
-            self.cases[self.norms.positions_in(tweets)],
-            offsets_of(self.norms.lengths[tweets]),
-        )
+        cases = self.cases[self.norms.positions_in(tweets)]
+        bounds = offsets_of(self.norms.lengths[tweets])
         lower, upper = (np.diff(offsets_of(cases == case)[bounds]) for case in (LOWER, UPPER))
         return ((upper > lower) & (upper > 1))[which]
 
