@@ -178,7 +178,7 @@ class Student(nn.Module):
 
 def _rows(table: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
     """Equal `table[rows]`, whose gradient is much slower."""
-    chosen = table.index_select(0, torch.tensor(rows.ravel()))
+    chosen = table.index_select(0, torch.tensor(rows.ravel()).long())
     return chosen.reshape(*rows.shape, *table.shape[1:])
 
 
