@@ -18,13 +18,13 @@ INTERRUPTED = 128 + signal.SIGINT
 
 
 def open_session(
-    options: SparkOptions, *modules: str, light_on: str | None = None
+    options: SparkOptions, *modules: str, light_on: str | None = None, passes: int = 1
 ) -> "SparkSession":
     from moodmap.spark.startup import session_for
 
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, _stop_at_once)
-    return session_for(options, *modules, light_on=light_on)
+    return session_for(options, *modules, light_on=light_on, passes=passes)
 
 
 def open_model(path: str | None) -> "NamedModel":

@@ -28,6 +28,7 @@ from moodmap.resources import require
 from moodmap.storage.paths import has_scheme, locate
 
 _MODELS = "moodmap.commands.models"  # it loads while Spark starts
+_TRAINING_PASSES = 10  # about what its hundreds of quick passes cost, in plain ones
 
 
 @app.command(sort_key=7)
@@ -47,7 +48,7 @@ def train(
 
     Example: moodmap train tweets.parquet --out model
     """
-    session = open_session(spark, _MODELS, light_on=input)
+    session = open_session(spark, _MODELS, light_on=input, passes=_TRAINING_PASSES)
     from moodmap.commands.models import LabelledInput, train_model
     from moodmap.ml.recipe import read_recipe
 

@@ -80,6 +80,15 @@ def persist(frame: DataFrame) -> DataFrame:
     return checkpoint
 
 
+def persist_for_fits(frame: DataFrame) -> DataFrame:
+    """As `persist`, but where no executor can be lost, forget how the rows were made.
+
+    Each step of a fit is a job, and would otherwise send all the plans behind them to its tasks.
+    """
+    is_one_process = frame.sparkSession.sparkContext._jsc.sc().isLocal()
+    return frame.localCheckpoint() if is_one_process else persist(frame)
+
+
 def collect_polars(frame: DataFrame) -> "pl.DataFrame":
     """Bring a bounded table to the driver."""
     import polars as pl

@@ -18,8 +18,10 @@ _SMALL_BYTES, _SMALL_FILES = 30_000_000, 200
 _USUAL_COMPRESSION = 5
 
 
-def session_for(options: SparkOptions, *modules: str, light_on: str | None = None) -> SparkSession:
-    """`light_on` is the input of a command that does little for each tweet."""
+def session_for(
+    options: SparkOptions, *modules: str, light_on: str | None = None, passes: int = 1
+) -> SparkSession:
+    """`light_on` is the input of a command that does little for each tweet in each of `passes`."""
     if unclear := [setting for setting in options.conf if "=" not in setting]:
         raise InputError(f"--conf {unclear[0]} has no value. Write KEY=VALUE.")
     if active := SparkSession.getActiveSession():
@@ -27,7 +29,8 @@ def session_for(options: SparkOptions, *modules: str, light_on: str | None = Non
     overrides = dict(setting.split("=", 1) for setting in options.conf)
     with ThreadPoolExecutor() as pool:
         pool.submit(_import, modules)
-        spark = start_session(overrides, is_small=bool(light_on and _is_small(Path(light_on))))
+        is_small = bool(light_on and _is_under(Path(light_on), _SMALL_BYTES // passes))
+        spark = start_session(overrides, is_small=is_small)
         if is_local(spark.sparkContext.master):
             threading.Thread(target=_start_workers, args=[spark], daemon=True).start()
         return spark
@@ -39,10 +42,10 @@ def _start_workers(spark: SparkSession) -> None:
         spark.sparkContext.parallelize([], 1).count()
 
 
-def _is_small(path: Path) -> bool:
+def _is_under(path: Path, most: int) -> bool:
     files = list(islice(path.rglob("*"), _SMALL_FILES)) if path.is_dir() else [path]
     is_listed = len(files) < _SMALL_FILES and all(file.exists() for file in files)
-    return is_listed and sum(map(_size_as_text, files)) < _SMALL_BYTES
+    return is_listed and sum(map(_size_as_text, files)) < most
 
 
 def _size_as_text(file: Path) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from moodmap_udfs.emotions import opposed_polarities
 
 ROWS = ("tweets", "rejected")
-_PARTS = r"/(?:part-\d{5}(?:-[-\w]+\.snappy)?\.parquet|_SUCCESS)"
+_PARTS = r"/(?:part-\d{5}(?:-[-\w]+\.(?:snappy|zstd))?\.parquet|_SUCCESS)"
 _REPORT = (
     f"(?:entity_counts|groups|timeline|entity_timeline|spikes|words|examples|group_entities){_PARTS}"
     r"|clouds/[^/]+-by-(?:count|distinctiveness)\.png|report\.html|top_entities\.csv"

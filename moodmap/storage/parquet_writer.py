@@ -47,7 +47,7 @@ def write_scan(rows: Scan, target: Location, by: str | None = None) -> Counter[A
 
     def write(batches: Batches) -> Batches:
         task: Any = TaskContext.get()
-        name = f"part-{task.partitionId():05}-{task.taskAttemptId()}.snappy.parquet"
+        name = f"part-{task.partitionId():05}-{task.taskAttemptId()}.zstd.parquet"
         return write_part(batches, folder / name, by)
 
     counts: Counter[str | None] = Counter()

@@ -51,7 +51,7 @@ def out(finished, tmp_path, monkeypatch):
 
 
 def ids(folder):
-    parts = (folder / "tweets").glob("part-*.snappy.parquet")
+    parts = (folder / "tweets").glob("part-*.zstd.parquet")
     return sorted(id for part in parts for id in pl.read_parquet(part)["id"])
 
 

@@ -52,6 +52,12 @@ def test_a_read_only_install_without_a_home_compiles_once(run_installed, tmp_pat
     assert run_installed() == (False, folder)
 
 
+def test_an_install_that_is_unpacked_anew_elsewhere_compiles_nothing(run_installed, tmp_path):
+    folder = run_installed()[1]
+    moved = shutil.copytree(tmp_path / "site", tmp_path / "job-2", copy_function=shutil.copy)
+    assert run_installed(PYTHONPATH=str(moved)) == (False, folder)
+
+
 def test_another_processor_or_source_gets_its_own_machine_code(run_installed, tmp_path):
     folders = {run_installed()[1], run_installed(NUMBA_CPU_NAME="generic")[1]}
     with (tmp_path / "site/moodmap_udfs/kernels/lanes.py").open("a") as source:

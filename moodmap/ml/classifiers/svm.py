@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame
 from moodmap.ml.lessons import Fitted, Lesson
 from moodmap.ml.vectorise.feature_table import Table
 from moodmap.spark.arrow import ArrowMap
-from moodmap.spark.internals import persist
+from moodmap.spark.internals import persist_for_fits
 from moodmap_udfs.training.ml_vectors import BIAS_FEATURE, stack_labels
 
 TITLE = "Linear SVM"
@@ -58,4 +58,4 @@ def _fit_stacked(lesson: Lesson, table: Table, setting: float) -> Fitted:
 def _stacked_rows(lesson: Lesson) -> DataFrame:
     stack = partial(stack_labels, labels=len(lesson.training_set.labels))
     rows = lesson.table().rows
-    return persist(ArrowMap(rows, stack, rows.schema).result())
+    return persist_for_fits(ArrowMap(rows, stack, rows.schema).result())

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from moodmap.errors import InputError, ModelError
 from moodmap.ml.training_set import TrainingSet, selected
 from moodmap.spark.columns import count_by, looked_up
-from moodmap.spark.internals import collect_polars, persist, to_arrow_schema
+from moodmap.spark.internals import collect_polars, persist_for_fits, to_arrow_schema
 from moodmap_udfs.spaces import Vectoriser
 from moodmap_udfs.spaces.weighted import Weighted
 from moodmap_udfs.training.ml_vectors import rebalance
@@ -37,7 +37,7 @@ class Table:
         vectoriser: Vectoriser,
         **curves: Any,
     ) -> "Table":
-        rows = persist(rows.select("features", "label"))
+        rows = persist_for_fits(rows.select("features", "label"))
         sizes = count_by(rows, "label")
         if len(sizes) < len(training_set.labels):
             lacking = next(name for at, name in enumerate(training_set.labels) if at not in sizes)

@@ -9,11 +9,13 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import StringType, StructField, StructType
 
 from moodmap.sources.formats.sniffing import File, endless_line
 from moodmap.sources.schema.projection import REJECT_REASON, ROW, SOURCE
 from moodmap.spark.internals import freeze_plan
-from moodmap.spark.session import changed_settings, prepare_workers
+from moodmap.spark.scan import Scan
+from moodmap.spark.session import changed_settings
 from moodmap_udfs.ingest.containers import chunks_of
 from moodmap_udfs.ingest.records import FileParser, Members, Parser
 from moodmap_udfs.ingest.repairs import REPAIRED
@@ -38,7 +40,6 @@ def parse_files(
     Workers open a file on a disk themselves. Any other, Spark hands over in pieces that it cuts
     at `separator`. Either way, no file need fit in memory.
     """
-    prepare_workers(spark)
     parser = FileParser(parse, len(names), mends_bytes)
     fair_share = sum(file.size for file in files) // spark.sparkContext.defaultParallelism + 1
     task_bytes = min(fair_share, _TASK_BYTES)
@@ -51,8 +52,8 @@ def parse_files(
         source = _read_unsplit(spark, files, separator, task_bytes)
         read = partial(parser.read_pieces, separator=separator.encode(), members=_members(files))
     columns = [*names, REJECT_REASON, ROW, REPAIRED, SOURCE]
-    schema = ", ".join(f"`{number}` string" for number in range(len(columns)))
-    return source.mapInArrow(read, schema).toDF(*columns)
+    schema = StructType([StructField(str(at), StringType()) for at in range(len(columns))])
+    return Scan(source, schema, [read]).result().toDF(*columns)
 
 
 def read_pieces(spark: SparkSession, files: Sequence[File], separator: str | None) -> DataFrame:

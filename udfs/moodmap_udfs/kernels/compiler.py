@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast, get_args
 import numba
 import numpy as np
 from llvmlite import binding
+from numba.core.caching import UserProvidedCacheLocator
 from numpy.typing import NDArray
 
 Flags = NDArray[np.bool_]
@@ -50,13 +51,27 @@ def step(function: _Function) -> _Function:
 
 
 def _compile(function: Callable) -> Callable:
-    folder, usual = cache_folder(), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)  # numba reads it here, and the user's own code may too
+    usual = numba.config.CACHE_LOCATOR_CLASSES  # the user's own code may rely on it
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"
     try:
         options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        return numba.njit(cache=bool(folder), **options)(function)
+        return numba.njit(cache=bool(cache_folder()), **options)(function)
     finally:
-        numba.config.CACHE_DIR = usual
+        numba.config.CACHE_LOCATOR_CLASSES = usual
+
+
+class _Locator(UserProvidedCacheLocator):
+    """numba would go by the install's path, which a cluster makes anew for each job."""
+
+    @classmethod
+    def from_function(cls, function: Callable, file: str) -> "_Locator":
+        return cls(function, file)
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
+
+    def get_source_stamp(self) -> None:
+        """The folder's name stands for the source."""
 
 
 def _converter(kind: Any) -> Callable[[Any], Any]:

@@ -14,6 +14,7 @@ from moodmap_udfs.runtime.batches import Batches
 # Parquet would try a dictionary on each of these, and give up only after a page.
 VARIED = ("id", "text", "created_at", "confidence", "wording", "key", "name")
 _FILTERED_BY = ("created_at", "lang")  # no reader could skip rows by the range of another column
+_FAST_LEVEL = -3  # files as small as Snappy's, written and read in half the time
 
 
 def write_part(batches: Batches, file: Path, by: str | None) -> Batches:
@@ -29,6 +30,8 @@ def write_part(batches: Batches, file: Path, by: str | None) -> Batches:
             *(name for name in names if name not in VARIED),
             "entities.list.element.type",
         ],
+        compression="zstd",
+        compression_level=_FAST_LEVEL,
         write_statistics=[name for name in names if name in _FILTERED_BY],
         store_schema=False,
     ) as writer:
