@@ -28,7 +28,7 @@ class _Stage(Params, DefaultParamsReadable, DefaultParamsWritable):
 
 
 class EmotionClassifier(_Stage, Model):
-    """Adds `emotion`, `quadrant`, `confidence` and `basis` to tweets."""
+    """Adds `emotion`, `quadrant`, `confidence`, `basis` and `language` to tweets."""
 
     model = declare_param("model", "a model folder, or None for the bundled model")
 

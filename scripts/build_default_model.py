@@ -12,8 +12,8 @@ from pathlib import Path
 import cyclopts
 import polars as pl
 
+from corpora import Corpora
 from default_model import distillation, teacher, word_vectors
-from default_model.corpora import Corpora
 from moodmap.ml.lexicons.sentiment_dictionary import sentiment_dictionary
 from moodmap.ml.model_folders import BUNDLED, save_model
 from moodmap.storage.paths import locate, to_json, write_files

@@ -23,8 +23,8 @@ from moodmap.entities.tagger_folders import load_tagger
 from moodmap.spark.session import changed_settings, start_session
 from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.entities.engines.senna import Senna
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.words import words_of
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")

@@ -15,12 +15,12 @@ from moodmap.sources.plain_parquet import PlainRows, find_plain_rows
 from moodmap.sources.reader import Input
 from moodmap.sources.row_counts import Ingested, count_undated
 from moodmap.spark.arrow import ArrowMap
-from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS, one_pass
+from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS, LANGUAGE, has_language, one_pass
 from moodmap.spark.scan import Scan
 from moodmap.storage.fingerprints import fingerprint
 from moodmap.storage.inventory import entry_of, written_files
 from moodmap.storage.layouts import ROWS, TWEETS
-from moodmap.storage.manifest import EmotionModel, Models, RunManifest, Stamp
+from moodmap.storage.manifest import FORMAT_VERSION, EmotionModel, Models, RunManifest, Stamp
 from moodmap.storage.parquet_writer import write_empty, write_scan
 from moodmap.storage.paths import Location, copy_path
 from moodmap.storage.swap import PROGRESS
@@ -75,16 +75,20 @@ class Annotation:
     def is_one_pass(self) -> bool:
         return not self.translator and not (self.entities and self.entities.engine.is_slow)
 
-    def write(self, tweets: DataFrame, run: Run, rows: Scan | None = None) -> Counter[str | None]:
-        """Annotate and store `tweets`, or other `rows` like them, and count them by emotion."""
+    def write(self, tweets: DataFrame, run: Run, rows: Scan | None = None) -> Counter[tuple]:
+        """Annotate and store `tweets`, or other `rows` like them, and count them.
+
+        They are counted by emotion and then, if that column is added here, by language.
+        """
         target = run.staging / "tweets"
         if self.translator:
             tweets = translating(tweets, self.translator).result()
         if annotating := self._annotating(tweets, run):
-            return write_scan(annotating.scan(rows), target, "emotion")
+            by_language = [LANGUAGE] if self.emotion and not has_language(tweets) else []
+            return write_scan(annotating.scan(rows), target, "emotion", *by_language)
         return write_scan(rows or Scan.of(tweets), target)
 
-    def record(self, counts: Counter[str | None], manifest: RunManifest) -> None:
+    def record(self, counts: Counter[tuple], manifest: RunManifest) -> None:
         manifest.models = manifest.models.model_copy(
             update={part: model for part, model in self.models if model}
         )
@@ -92,8 +96,11 @@ class Annotation:
             manifest.add_settings(**asdict(self.entities.options))
             manifest.wording_version = WORDING_VERSION
         if self.emotion:
-            manifest.emotions = {name: counts[name] for name in self.emotion.model.emotions}
-            manifest.other_language = counts[None]
+            emotions, languages = _totals(counts, 0), _totals(counts, 1)
+            manifest.format_version = FORMAT_VERSION
+            manifest.emotions = {name: emotions[name] for name in self.emotion.model.emotions}
+            manifest.other_language = emotions[None]
+            manifest.languages = {code: languages[code] for code in sorted(filter(None, languages))}
 
     def _annotating(self, tweets: DataFrame, run: Run) -> ArrowMap | None:
         model = self.emotion.model if self.emotion else None
@@ -127,7 +134,7 @@ class ReadInput:
             self.annotation.record(counts, manifest)
             kept, dropped, target = counts.total(), Counter[str](), run.staging / "rejected"
             if kept < ingested.read:
-                dropped = write_scan(Scan.of(ingested.rejected), target, "reason")
+                dropped = _totals(write_scan(Scan.of(ingested.rejected), target, "reason"), 0)
             else:
                 write_empty(ingested.rejected.schema, target)
             manifest.rows = ingested.count_rows(kept, dropped, may_be_empty=source.may_be_empty)
@@ -148,7 +155,7 @@ class ReadInput:
         if not self.may_lose_tweets:
             check_keeps_tweets(run, ingested.tweets)
 
-    def _write(self, plain: PlainRows | None, run: Run) -> tuple[Ingested, Counter[str | None]]:
+    def _write(self, plain: PlainRows | None, run: Run) -> tuple[Ingested, Counter[tuple]]:
         if not plain:
             return self.source.ingested, self.annotation.write(self.source.ingested.tweets, run)
         counts = self.annotation.write(plain.like, run, plain.scan)
@@ -177,7 +184,8 @@ class AnnotateStored:
         columns = [*ENTITY_COLUMNS] if stored.models.entities else []
         if stored.models.emotion and not self._lasting_models.emotion:
             columns += EMOTION_COLUMNS
-            stale |= {"emotions", "other_language"}
+            columns += [] if LANGUAGE in map(str.lower, stored.settings.keep) else [LANGUAGE]
+            stale |= {"emotions", "other_language", "languages"}
         run.manifest = RunManifest.model_validate(
             stored.model_dump(exclude_unset=True, exclude=stale)
             | {"models": self._lasting_models, "stamps": {"untagged": self._origin}}
@@ -220,6 +228,14 @@ class TakeStored:
 
     def _is_in_place(self, run: Run) -> bool:
         return self.folder.identity() == run.out.identity()
+
+
+def _totals(counts: Counter[tuple], column: int) -> Counter:
+    """Add up the counts by one of the columns that they are by, if they are by so many."""
+    totals: Counter = Counter()
+    for values, rows in counts.items():
+        totals.update(dict.fromkeys(values[column : column + 1], rows))
+    return totals
 
 
 def _copy_entries(folder: Location, run: Run, *entries: str) -> None:

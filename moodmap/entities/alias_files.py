@@ -16,9 +16,9 @@ from moodmap.storage.small_csv import find_table, plain_name, rows_of
 from moodmap_udfs.entities.aliases import SCHEMA, Aliases
 from moodmap_udfs.entities.bio_labels import BEGINS, GOES_ON, TYPES, our_tag
 from moodmap_udfs.entities.keys import keys_of
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.text.spelling import is_everyday
 from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.words import words_of
 
 MAX_NAMES = 200_000
 _MAX_CHARACTERS = 200

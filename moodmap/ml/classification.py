@@ -12,6 +12,7 @@ def classify(
     """Add `emotion`, `quadrant`, `confidence` and `basis` to tweets.
 
     They are null for a null text, and for a tweet in a language that the model does not know.
+    `language` is added too, unless the tweets have a column of that name.
     """
 
     def add_emotions(texts: DataFrame) -> DataFrame:

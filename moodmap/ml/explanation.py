@@ -16,10 +16,10 @@ from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.emotions import NEUTRAL
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.engines import Engine
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.model import Model
 from moodmap_udfs.text.label_tags import is_label_tag
 from moodmap_udfs.text.tokens import Tokens, split
+from moodmap_udfs.text.words import words_of
 
 _MAX_CHARACTERS = 30_000
 _MOST_WEIGHED = 200  # each word costs one more scoring of the text
@@ -37,6 +37,7 @@ class Explanation:
     basis: str | None
     words: list[tuple[str, float]]  # how much of the confidence is lost without each
     entities: list[dict[str, str]]
+    language: str | None = None
 
 
 def explain(text: str, model: ModelSource = None) -> Explanation:
@@ -46,7 +47,7 @@ def explain(text: str, model: ModelSource = None) -> Explanation:
     text = text.encode(errors="replace").decode()
     loaded, texts = load_model(model), pa.array([text])
     written = loaded.tokeniser.split(texts)
-    columns = loaded.classify(loaded.read(written), pl.Series([None], dtype=pl.String))
+    columns = loaded.classify(texts, loaded.read(written), pl.Series([None], dtype=pl.String))
     [verdict] = pa.table(dict(columns)).to_pylist()
     if verdict["emotion"] is None:
         return Explanation(**verdict, words=[], entities=[])

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from moodmap.storage.layouts import MODEL
 from moodmap.storage.paths import locate
 from moodmap.storage.transaction import read_snapshot, results_in, write_folder
 from moodmap_udfs.emotions import NEUTRAL, QUADRANT_OF
-from moodmap_udfs.lang import ANY_LANGUAGE
+from moodmap_udfs.lang import ANY_LANGUAGE, primary_codes
 from moodmap_udfs.model import Model
 from moodmap_udfs.scorers import symbols
 from moodmap_udfs.scorers.network import Network
@@ -63,6 +64,16 @@ def measures_of(model: Model) -> dict[str, Any] | None:
         return None
     figures = {name: metrics[name] for name in ("accuracy", "macro_f1", "tweets")}
     return figures | {"labels": len(metrics["classes"])}
+
+
+def bundled_readers(codes: Sequence[str]) -> dict[str, list[str]]:
+    """Name the trained models that come with moodmap and know some of these languages."""
+    readers = {}
+    for folder in sorted(DATA.glob("*-model")):
+        known = primary_codes(json.loads((folder / "model.json").read_bytes())["languages"])
+        if read := [code for code in codes if code in known]:
+            readers[folder.name.removesuffix("-model")] = read
+    return readers
 
 
 def bundled_network() -> Network:

@@ -39,6 +39,8 @@ from moodmap_udfs.model import Model
 from moodmap_udfs.training.dataset_batches import TrainingTokeniser, describe
 
 _MOST_UNLABELLED = 200_000
+# If the detector would withhold more of a model's own examples, it is not heeded for that model.
+_MOST_SEEMING_FOREIGN = 0.05
 
 
 def train(
@@ -141,8 +143,10 @@ class Trainer:
             metrics["new_words"] = new_words
         sample = examples.rows.select("text").orderBy(F.xxhash64("text")).limit(SAMPLE)
         dictionary = sentiment_dictionary(model, collect_polars(sample)["text"].to_list())
+        labelled = examples.counts.total() + examples.dropped.get("over_cap", 0)
         return replace(
             model,
+            heeds_detector=examples.seeming_foreign <= _MOST_SEEMING_FOREIGN * labelled,
             deciding_tags=deciding,
             says_neutral=borrows_neutral,
             neutral_scorer=bundled_network() if borrows_neutral else None,

@@ -74,12 +74,10 @@ def fit(
     schedule = transformers.get_linear_schedule_with_warmup(
         optimiser, len(batches) // 15, len(batches)
     )
-    # Where bfloat16 is emulated, it is slower than float32.
-    in_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
     model.train()
     for batch in track(batches, "Fine-tuning"):
         padded = tokenizer.pad({"input_ids": [pieces[row] for row in batch]}, return_tensors="pt")
-        with torch.autocast(device, torch.bfloat16, enabled=in_bfloat16):
+        with autocast(device):
             logits = model(**padded.to(device)).logits
         loss(logits.float().cpu(), batch).backward()
         torch.nn.utils.clip_grad_norm_(tuned, 1.0)
@@ -87,6 +85,12 @@ def fit(
         schedule.step()
         optimiser.zero_grad()
     model.cpu().eval()
+
+
+def autocast(device: str) -> torch.autocast:
+    # Where bfloat16 is emulated, it is slower than float32.
+    is_native = device == "cuda" or torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
+    return torch.autocast(device, torch.bfloat16, enabled=is_native)
 
 
 def _freeze_lower_layers(model: torch.nn.Module, layers: int) -> None:

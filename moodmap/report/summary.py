@@ -1,13 +1,18 @@
 """What a run found, on the terminal."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import polars as pl
 
 from moodmap.console import say, show_table
+from moodmap.ml.model_folders import bundled_readers
 from moodmap.report.tables import report_tables
 from moodmap.report.terminal import show_reading, show_rows
 from moodmap.storage.manifest import RunManifest
+from moodmap_udfs.lang import language_name, primary_codes
+
+_LANGUAGES_SHOWN = 6
 
 
 def show_summary(run: RunManifest, csv_tables: Mapping[str, pl.DataFrame]) -> None:
@@ -19,21 +24,33 @@ def show_summary(run: RunManifest, csv_tables: Mapping[str, pl.DataFrame]) -> No
             f"{run.sharing_an_id:,} different tweets share an id with another, and all are kept. "
             "A spreadsheet may have rounded the ids, or each file may be numbered from 1."
         )
-    if foreign := run.other_language:
-        languages = ", ".join(run.emotion_model.languages)
-        say(f"{foreign:,} tweets are not in the model's language ({languages}): no emotion.")
-        if foreign > run.rows.kept / 2:
-            say(
-                "That is most of them. Give --model weibo for Chinese, --model emoji for any "
-                "language, or a model of your own from `moodmap train --language CODE`."
-            )
     if run.emotions:
+        _show_languages(run)
         _show_emotions(run.emotions, csv_tables.get("top_entities"))
     for name, rows in csv_tables.items():
         if len(rows) and (show := report_tables()[name].show):
             show(rows)
     for sentence in (*run.notes, *run.findings):
         say(sentence)
+
+
+def _show_languages(run: RunManifest) -> None:
+    known = run.emotion_model.languages
+    commonest = Counter(run.languages).most_common()
+    others = [code for code, _ in commonest if code not in primary_codes(known)]
+    if others:
+        counts = [f"{language_name(code)} {tweets:,}" for code, tweets in commonest]
+        rest = [f"and {len(counts) - _LANGUAGES_SHOWN} more"] * (len(counts) > _LANGUAGES_SHOWN)
+        say(f"Languages: {', '.join(counts[:_LANGUAGES_SHOWN] + rest)}.")
+    if foreign := run.other_language:
+        say(f"{foreign:,} tweets are not in the model's language ({', '.join(known)}): no emotion.")
+        for model, codes in bundled_readers(others).items():
+            say(f"--model {model} reads {', '.join(map(language_name, codes))}.")
+        if foreign > run.rows.kept / 2:
+            say(
+                "That is most of them. Give --model emoji for any language, or a model of your "
+                "own from `moodmap train --language CODE`."
+            )
 
 
 def _show_emotions(totals: Mapping[str, int], top: pl.DataFrame | None) -> None:

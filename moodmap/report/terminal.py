@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from moodmap.console import say, show_table
+from moodmap_udfs.lang import language_name
 
 if TYPE_CHECKING:
     import polars as pl
@@ -90,7 +91,12 @@ def show_comparison(results: "pl.DataFrame") -> None:
 
 def show_explanation(explanation: "Explanation") -> None:
     if explanation.emotion is None:
-        say("No emotion: the text is not in a language that the model knows.")
+        seeming = (
+            f" It seems to be {language_name(explanation.language)}."
+            if explanation.language
+            else ""
+        )
+        say(f"No emotion: the text is not in a language that the model knows.{seeming}")
         return
     basis = "by its hashtag" if explanation.basis == "hashtag" else "by the model"
     say(f"{explanation.emotion}, {basis} (confidence {explanation.confidence:.2f})")

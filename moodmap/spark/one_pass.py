@@ -28,6 +28,7 @@ EMOTION_COLUMNS: dict[str, DataType] = {
     "confidence": FloatType(),
     "basis": StringType(),
 }
+LANGUAGE = "language"
 ENTITY_COLUMNS: dict[str, DataType] = {"entities": ENTITIES, "wording": LongType()}
 
 
@@ -45,9 +46,19 @@ def one_pass(
         model=broadcast(spark, model.scoring_files, Model.from_files) if model else None,
         tagging=tagging,
         by_valence=by_valence,
+        keeps_language=has_language(tweets),
     )
-    added = (EMOTION_COLUMNS if model else {}) | (ENTITY_COLUMNS if tagging else {})
+    added = dict(EMOTION_COLUMNS) if model else {}
+    if model and not has_language(tweets):
+        added[LANGUAGE] = StringType()
+    if tagging:
+        added |= ENTITY_COLUMNS
     return ArrowMap.adding(tweets, compute, **added)
+
+
+def has_language(tweets: DataFrame) -> bool:
+    """Many exports have a column of that name, which is left as it is."""
+    return LANGUAGE in map(str.lower, tweets.columns)
 
 
 def transform_text(

@@ -11,7 +11,7 @@ from moodmap.storage.layouts import TWEETS, FolderKind
 from moodmap.storage.paths import Location, to_json
 from moodmap.storage.transaction import recover
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 lacks `language`
 
 
 class _Record(BaseModel, extra="allow"):
@@ -94,6 +94,7 @@ class RunManifest(_Record):
     filters: str = ""
     emotions: dict[str, int] = {}
     other_language: int = 0
+    languages: dict[str, int] = {}  # of the tweets whose language is stated or could be told
     wording_version: int = 1
     findings: list[str] = []
     notes: list[str] = []

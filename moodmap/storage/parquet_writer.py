@@ -8,17 +8,18 @@ from typing import Any
 import pyarrow.parquet as pq
 from pyspark import TaskContext
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import LongType, StringType, StructType
+from pyspark.sql.types import ArrayType, LongType, StringType, StructType
 
 from moodmap.spark.arrow import fields_of
-from moodmap.spark.columns import count_by
 from moodmap.spark.internals import to_arrow_schema
 from moodmap.spark.scan import Scan
 from moodmap.storage.paths import Location, has_scheme
 from moodmap_udfs.runtime.batches import Batches
 from moodmap_udfs.runtime.part_writer import VARIED, write_part
 
-_WRITTEN = StructType(fields_of({"file": StringType(), "value": StringType(), "rows": LongType()}))
+_WRITTEN = StructType(
+    fields_of({"file": StringType(), "values": ArrayType(StringType()), "rows": LongType()})
+)
 
 
 def write_parquet(frame: DataFrame, target: Location) -> DataFrame:
@@ -32,15 +33,17 @@ def read_back(spark: SparkSession, schema: StructType, target: Location) -> Data
     return spark.read.schema(schema).parquet(target.pattern)
 
 
-def write_scan(rows: Scan, target: Location, by: str | None = None) -> Counter[Any]:
-    """Store some rows, and count them `by` a column of strings, or else all under None.
+def write_scan(rows: Scan, target: Location, *by: str) -> Counter[tuple]:
+    """Store some rows, and count them by their values in some columns of strings.
 
     On a disk the workers write them, which is far faster than handing them back to the JVM, and
     they are added to what `target` holds.
     """
     if has_scheme(target.path):
         stored = write_parquet(rows.result(), target)
-        return Counter(count_by(stored, by) if by else {None: stored.count()})
+        return Counter(
+            {tuple(values): rows for *values, rows in stored.groupBy(*by).count().collect()}
+        )
     attempts = target / "_attempts"
     (attempts / ".made").write(b"")
     folder = Path(attempts.path).resolve()
@@ -50,13 +53,13 @@ def write_scan(rows: Scan, target: Location, by: str | None = None) -> Counter[A
         name = f"part-{task.partitionId():05}-{task.taskAttemptId()}.zstd.parquet"
         return write_part(batches, folder / name, by)
 
-    counts: Counter[str | None] = Counter()
+    counts: Counter[tuple] = Counter()
     written = rows.then(write, _WRITTEN).result().collect()
     # Only the attempt that Spark accepts reports its file.
     for file in {row.file for row in written}:
         (attempts / file).move(target / file)
     for row in written:
-        counts[row.value] += row.rows
+        counts[tuple(row["values"])] += row.rows
     attempts.delete()
     if not written and not (target / "_SUCCESS").exists():
         write_empty(rows.schema, target)

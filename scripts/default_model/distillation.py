@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from default_model.corpora import SEED, Corpora
+from corpora import Corpora
+from corpora.shape import SEED, TEST, VALIDATION
 from default_model.drills import drills
 from default_model.student import Student, TaggedTweets, choose_slots, feature_rows, with_prior
 from default_model.word_vectors import word_vectors
@@ -27,7 +28,7 @@ _REPEATS, _REMINDERS = 20, 200_000
 def distil(
     corpora: Corpora, pool: pl.DataFrame, words: pl.DataFrame
 ) -> tuple[Model, dict[str, Any]]:
-    balanced = corpora.balanced
+    balanced = balanced_sample(corpora)
     tweets = _all_tweets(corpora, pool, words)
     features = feature_rows(corpora, tweets)
     is_balanced = np.arange(len(tweets)) < len(balanced)
@@ -65,9 +66,16 @@ def distil(
         hashtags.label_of,
         hashtags.deciding,
         says_neutral=True,
+        heeds_detector=True,
     )
     probabilities = softmax(out_of_fold / temperature)
     return model, {"balanced_sample_out_of_fold": _measure(probabilities, quadrants, folds)}
+
+
+def balanced_sample(corpora: Corpora) -> pl.DataFrame:
+    return corpora.held_out("hashtagged", TEST).unique(
+        "dedup_key", keep="first", maintain_order=True
+    )
 
 
 def _all_tweets(corpora: Corpora, pool: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
@@ -76,12 +84,12 @@ def _all_tweets(corpora: Corpora, pool: pl.DataFrame, words: pl.DataFrame) -> pl
     The balanced sample comes first, and the drills last.
     """
     labelled = [
-        (corpora.balanced, 2.0),
-        (corpora.cued.with_columns(source=pl.lit("cued")), 0.3),
-        (corpora.semeval, 0.6),
-        (corpora.hashtagged, 0.5),
-        (corpora.query_tagged.drop_nulls("quadrants"), 0.1),
-        (corpora.crowdflower.drop_nulls("neutral"), 0.1),
+        (balanced_sample(corpora), 2.0),
+        (corpora.train("cued"), 0.3),
+        (corpora.train("semeval"), 0.6),
+        (corpora.train("hashtagged"), 0.5),
+        (corpora.train("query_tagged").drop_nulls("quadrants"), 0.1),
+        (corpora.train("crowdflower").drop_nulls("neutral"), 0.1),
     ]
     taught = [(pool, 1.0), (words.head(_WORDS_AS_TWEETS), 0.3)]
     frames = [
@@ -93,7 +101,7 @@ def _all_tweets(corpora: Corpora, pool: pl.DataFrame, words: pl.DataFrame) -> pl
 
 
 def _with_calibrated_neutral(network: Network, corpora: Corpora) -> Network:
-    tweets = corpora.semeval_validation
+    tweets = corpora.held_out("semeval", VALIDATION)
     logits = network.scores(corpora.read(tweets))[:, -1]
     temperature = temperature_of(np.stack([0 * logits, logits], 1), tweets["neutral"].to_numpy())
     network.arrays["output_weights"][:, -1] /= temperature

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from default_model.corpora import ANGRY, CALM, EXCITED, HAPPY, SAD, UNHAPPY
+from corpora.shape import ANGRY, CALM, EXCITED, HAPPY, SAD, UNHAPPY
 from moodmap_udfs.text.emojis import emoji_names
 from moodmap_udfs.text.emoticons import symbol_class
 

@@ -7,7 +7,8 @@ import polars as pl
 import torch
 from scipy import sparse
 
-from default_model.corpora import SEED, Corpora
+from corpora import Corpora
+from corpora.shape import SEED
 from default_model.teacher import label_loss, targets
 from moodmap_udfs.features import extract
 from moodmap_udfs.hashing import SLOTS, hash_words, slots_of

@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import torch
 
-from default_model.corpora import ANGRY, CALM, EXCITED, HAPPY, SAD, SEED, UNHAPPY, Corpora
+from corpora import Corpora
+from corpora.shape import ANGRY, CALM, EXCITED, HAPPY, SAD, SEED, UNHAPPY
 from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.neural.fine_tuning import fine_tune
 from moodmap_udfs.runtime.model_files import Files
@@ -49,18 +50,18 @@ def train_teacher(corpora: Corpora) -> Files:
     def take(tweets: pl.DataFrame, *quotas: tuple[list[float], int]) -> pl.DataFrame:
         return pl.concat(tweets.filter(pl.col("quadrants") == q).head(n) for q, n in quotas)
 
-    calm = corpora.hashtagged.filter(pl.col("quadrants") == CALM)
+    calm = corpora.train("hashtagged").filter(pl.col("quadrants") == CALM)
     tweets = pl.concat(
         [
-            take(corpora.semeval, (HAPPY, 7000), (UNHAPPY, 7000)),
-            corpora.semeval.filter(neutral=1).head(13000),
-            take(corpora.hashtagged, (EXCITED, 5000), (ANGRY, 4500), (SAD, 4500)),
+            take(corpora.train("semeval"), (HAPPY, 7000), (UNHAPPY, 7000)),
+            corpora.train("semeval").filter(neutral=1).head(13000),
+            take(corpora.train("hashtagged"), (EXCITED, 5000), (ANGRY, 4500), (SAD, 4500)),
             *[calm] * 3,
-            take(corpora.cued, (CALM, 2200), (SAD, 500)),
-            take(corpora.query_tagged, (EXCITED, 1000), (ANGRY, 1200), (SAD, 1000)),
-            corpora.tweeteval,
-            take(corpora.crowdflower, (HAPPY, 700), (SAD, 600), (ANGRY, 300)),
-            corpora.crowdflower.filter(neutral=1).head(1600),
+            take(corpora.train("cued"), (CALM, 2200), (SAD, 500)),
+            take(corpora.train("query_tagged"), (EXCITED, 1000), (ANGRY, 1200), (SAD, 1000)),
+            corpora.train("tweeteval"),
+            take(corpora.train("crowdflower"), (HAPPY, 700), (SAD, 600), (ANGRY, 300)),
+            corpora.train("crowdflower").filter(neutral=1).head(1600),
         ]
     )
     allowed, neutral = targets(tweets)
@@ -79,21 +80,23 @@ def teacher_logits(corpora: Corpora, teacher: Encoder, tweets: pl.DataFrame) -> 
 
 def pool(corpora: Corpora) -> pl.DataFrame:
     """The tweets for the teacher to label: news, politics, chat, photos, and negations."""
-    by_source = [corpora.unlabelled.filter(source=name).head(n) for name, n in _POOL.items()]
+    by_source = [
+        corpora.train("unlabelled").filter(source=name).head(n) for name, n in _POOL.items()
+    ]
     tweets = pl.concat(
         [
             *by_source,
-            corpora.query_tagged.filter(pl.col("quadrants").is_null()).head(20_000),
-            corpora.untagged.head(16_000),
-            corpora.semeval.head(25_000),
-            corpora.hashtagged.head(20_000),
-            _negated_pairs(corpora.unlabelled.filter(source="sentiment140").tail(55_000)),
+            corpora.train("query_tagged").filter(pl.col("quadrants").is_null()).head(20_000),
+            corpora.train("unlabelled").filter(source="av-2016").head(16_000),
+            corpora.train("semeval").head(25_000),
+            corpora.train("hashtagged").head(20_000),
+            negated_pairs(corpora.train("unlabelled").filter(source="sentiment140").tail(55_000)),
         ]
     ).unique("text", keep="first", maintain_order=True)
     return tweets[np.random.default_rng(SEED).permutation(len(tweets))].head(_POOL_SIZE)
 
 
-def _negated_pairs(tweets: pl.DataFrame) -> pl.DataFrame:
+def negated_pairs(tweets: pl.DataFrame) -> pl.DataFrame:
     """Give short sentences as they are and negated, so that only the negation tells them apart."""
     sentence = pl.col("text").str.extract_all(r"[^.!?]+[.!?]*").list.first()
     plain = tweets.with_columns(sentence).filter(

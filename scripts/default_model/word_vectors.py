@@ -5,7 +5,7 @@ import polars as pl
 import torch
 import transformers
 
-from default_model.corpora import Corpora
+from corpora import Corpora
 from moodmap.neural.hugging_face import load_pretrained
 from moodmap_udfs.scorers.encoder import readable_texts
 
@@ -18,11 +18,10 @@ def common_words(corpora: Corpora) -> pl.DataFrame:
     """Return the commonest words, hashtags and emoji as one-word tweets."""
     tweets = pl.concat(
         [
-            corpora.unlabelled,
-            corpora.query_tagged,
-            corpora.untagged,
-            corpora.semeval,
-            corpora.hashtagged,
+            corpora.train("unlabelled"),
+            corpora.train("query_tagged"),
+            corpora.train("semeval"),
+            corpora.train("hashtagged"),
         ]
     )
     return corpora.read(tweets).norms.uses().head(_WORDS).select(text="word")

@@ -35,7 +35,7 @@ def model_of(scorer):
 
 def verdict(model, text, lang=None):
     columns = model.classify(
-        model.read(split(pa.array([text]))), pl.Series([lang], dtype=pl.String)
+        texts := pa.array([text]), model.read(split(texts)), pl.Series([lang], dtype=pl.String)
     )
     return pa.table(dict(columns)).to_pylist()[0]
 
@@ -93,7 +93,7 @@ def test_confidence_in_an_emotion_allows_for_neutral():
 def test_confidence_by_side_adds_up_two_quadrants():
     model = model_of(Spy(*np.log([4, 3, 2, 1]), -np.log(4)))
     columns = model.classify(
-        model.read(split(pa.array(["yay"]))), pl.Series(["en"]), by_valence=True
+        texts := pa.array(["yay"]), model.read(split(texts)), pl.Series(["en"]), by_valence=True
     )
     assert columns["confidence"].to_pylist() == [pytest.approx(0.7 * 0.8)]
 
@@ -120,6 +120,7 @@ def test_other_label_sets_have_no_quadrant():
 )
 def test_language(text, lang, languages, is_classified):
     result = verdict(replace(model_of(Spy(0, 0, 0, 0, 0)), languages=languages), text, lang)
+    del result["language"]
     assert [value is not None for value in result.values()] == [is_classified] * 4
 
 

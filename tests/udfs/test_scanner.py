@@ -14,12 +14,12 @@ from moodmap.entities.alias_files import read_aliases
 from moodmap.entities.tagger_folders import load_tagger
 from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.entities.engines.senna import Senna
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.kernels.scanner import GLUE, LINE_END, LINK_MARK, SPACE
 from moodmap_udfs.text.alphabet import VISIBLE_CHARACTER, WORD_CHARACTER
 from moodmap_udfs.text.emojis import emoji_pattern
 from moodmap_udfs.text.emoticons import EMOTICON_PATTERN
 from moodmap_udfs.text.tokens import split, tokenise, unescape
+from moodmap_udfs.text.words import words_of
 
 ENGINE = Senna(load_tagger())
 SERVER = r"[a-zA-Z0-9-]++(?:\.[a-z]{2,}+)++"

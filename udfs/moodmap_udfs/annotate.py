@@ -11,12 +11,12 @@ from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.engines import Engine
 from moodmap_udfs.entities.lists import as_lists
 from moodmap_udfs.entities.wordings import text_fingerprints
-from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.model import Model
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.broadcast import BroadcastModel
 from moodmap_udfs.text.language_check import language_codes
 from moodmap_udfs.text.tokens import RawTokens, split
+from moodmap_udfs.text.words import Words, words_of
 from moodmap_udfs.tokenisers import Tokeniser
 
 
@@ -32,6 +32,7 @@ def annotate(
     model: BroadcastModel[Model] | None,
     tagging: Tagging | None,
     by_valence: bool,
+    keeps_language: bool,
 ) -> Columns:
     """A tweet that has no emotion, for its language or for lack of a text, gets no entities."""
     texts, tokeniser = batch["text"], model.get().tokeniser if model else Tokeniser()
@@ -39,7 +40,9 @@ def annotate(
     columns = {"emotion": batch["emotion"]} if "emotion" in batch.schema.names else {}
     if model:
         model_input, codes = model.get().read(tokens), language_codes(batch)
-        columns = dict(model.get().classify(model_input, codes, by_valence=by_valence))
+        columns = dict(model.get().classify(texts, model_input, codes, by_valence=by_valence))
+        if keeps_language:
+            del columns["language"]
         if texts.null_count:
             columns = {name: pc.if_else(texts.is_valid(), c, None) for name, c in columns.items()}
     if tagging:

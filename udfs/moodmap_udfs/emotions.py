@@ -12,6 +12,14 @@ QUADRANT_PLACES = {
     "UnhappyInactive": (-1, -1),
 }
 QUADRANTS = tuple(QUADRANT_PLACES)
+# Each feeling's usual quadrant. Love and gratitude can also be quiet.
+FEELINGS = {
+    **dict.fromkeys(["joy", "love", "gratitude"], "HappyActive"),
+    "calm": "HappyInactive",
+    **dict.fromkeys(["anger", "disgust", "fear"], "UnhappyActive"),
+    "sadness": "UnhappyInactive",
+}
+TOWARDS = ("negative", "neutral", "positive")  # what an author can feel about an entity
 # Parrott's six basic emotions, and calm, without which one quadrant would be empty.
 QUADRANT_OF = {
     "joy": "HappyActive",

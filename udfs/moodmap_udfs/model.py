@@ -14,12 +14,13 @@ from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.model_files import Files, digest_of, nested, within
 from moodmap_udfs.scorers import Scorer, load_scorer, network
 from moodmap_udfs.text.label_tags import hashtag_labels
-from moodmap_udfs.text.language_check import is_foreign
+from moodmap_udfs.text.language_check import judge_languages
 from moodmap_udfs.text.model_input import ModelInput
-from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.tokens import Tokens, split
 from moodmap_udfs.tokenisers import Tokeniser
 
-FORMAT_VERSION = 2  # 1 lacks `tokeniser` and `quadrants`, and has only TF-IDF vectors
+# 2 lacks `heeds_detector`. 1 also lacks `tokeniser` and `quadrants`, and has only TF-IDF vectors.
+FORMAT_VERSION = 3
 _REPORTS = ("metrics.json", "dictionary.json", "curves.svg")
 
 
@@ -41,6 +42,7 @@ class Model:
     neutral_scorer: network.Network | None = None
     tokeniser: Tokeniser = field(default_factory=Tokeniser)
     quadrants: Mapping[str, str] = field(default_factory=dict)  # of labels that are none themselves
+    heeds_detector: bool = False  # older models may have learnt any language under the name "en"
     reports: Files = field(default_factory=dict)  # kept in the folder, but not used to score
 
     @property
@@ -74,7 +76,12 @@ class Model:
         return by_label, (1 + np.tanh(scores[:, -1] / 2)) / 2
 
     def classify(
-        self, model_input: ModelInput, language_codes: pl.Series, *, by_valence: bool = False
+        self,
+        texts: pa.Array,
+        model_input: ModelInput,
+        stated: pl.Series,
+        *,
+        by_valence: bool = False,
     ) -> Columns:
         """With `by_valence`, `confidence` is that of happy or unhappy, not of the one quadrant."""
         by_label, neutral = self.probabilities(model_input)
@@ -96,13 +103,16 @@ class Model:
         emotion[by_tag] = likeliest[by_tag] = tagged[by_tag]
         confidence[by_tag] = 1
 
-        foreign = is_foreign(model_input.whole_norms, language_codes, self.languages)
+        with_words = self.read(split(texts)) if self.tokeniser.drops_words else model_input
+        languages = judge_languages(with_words, stated, self.languages)
+        foreign = languages.seems_foreign if self.heeds_detector else languages.is_foreign
         names = pa.array([*self.labels, NEUTRAL])
         return {
             "emotion": names.take(pa.array(emotion, mask=foreign)),
             "quadrant": pa.array(quadrants, pa.string()).take(pa.array(likeliest, mask=foreign)),
             "confidence": pa.array(confidence, mask=foreign),
             "basis": pa.array(["model", "hashtag"]).take(pa.array(by_tag * 1, mask=foreign)),
+            "language": languages.codes.cast(pa.string()),
         }
 
     @property
@@ -123,6 +133,7 @@ class Model:
             "says_neutral": self.says_neutral,
             "tokeniser": asdict(self.tokeniser),
             "quadrants": self.quadrants,
+            "heeds_detector": self.heeds_detector,
         }
         return {
             "model.json": json.dumps(description, indent=1).encode(),

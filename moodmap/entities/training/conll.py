@@ -10,9 +10,9 @@ import pyarrow as pa
 from moodmap.errors import InputError
 from moodmap.storage.paths import read_text
 from moodmap_udfs.entities.bio_labels import TAGS, TYPES, our_tag
-from moodmap_udfs.entities.words import HANDLE, NOISE, words_of
 from moodmap_udfs.kernels.names import TAG_REST
 from moodmap_udfs.text.tokens import places_in_lists, split
+from moodmap_udfs.text.words import HANDLE, NOISE, words_of
 
 UNKNOWN = "?"
 _TAG = re.compile(r"O|\?|[BIESLU][-_]\S+|PER|ORG|LOC|MISC", re.IGNORECASE)
@@ -25,7 +25,7 @@ def read_conll(paths: Sequence[str]) -> pl.DataFrame:
 
     A file that never uses a type says nothing of it: there, O may hide an entity of that type.
     """
-    return pl.concat([_aligned(list(_tweets(path)), path) for path in paths])
+    return pl.concat([align_tags(list(_tweets(path)), path) for path in paths])
 
 
 def allowed_tags(tweets: pl.DataFrame) -> np.ndarray:
@@ -60,7 +60,7 @@ def _add(tweet: _Tweet, token: str, tag: str) -> None:
     tweet.append((token, f"B{tag[1:]}" if tag[0] == "I" and tag[2:] != kind_before else tag))
 
 
-def _aligned(tweets: list[_Tweet], path: str) -> pl.DataFrame:
+def align_tags(tweets: list[_Tweet], path: str) -> pl.DataFrame:
     """Our tokeniser may cut a token in several words, which then share its tag."""
     tokens, tags = zip(*(pair for tweet in tweets for pair in tweet), ("", "O"), strict=True)
     used = {tag[2:] for tag in tags}

@@ -6,8 +6,8 @@ import polars as pl
 from moodmap.entities.training.conll import allowed_tags
 from moodmap_udfs.entities.bio_labels import TYPES
 from moodmap_udfs.entities.spans import Spans, decode
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.words import words_of
 
 _LEAST_CHANCES = (0, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7)
 _NOISE = 0.01

@@ -7,9 +7,9 @@ import polars as pl
 
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.windows import WindowBatch
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.kernels.tagger_layers import LOWER, MIXED, TITLE, UNCASED, UPPER
 from moodmap_udfs.text.tokens import Tokens, offsets_of, places_in_lists, split
+from moodmap_udfs.text.words import words_of
 
 # The share of tweets that are lower-cased, that have only their names so, and that are
 # written as a shout or as a headline.

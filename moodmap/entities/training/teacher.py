@@ -15,11 +15,11 @@ from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.neural.fine_tuning import fit
 from moodmap.neural.hugging_face import export_int8, load_pretrained, pieces_of_words
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
-from moodmap_udfs.entities.words import HANDLE, LETTERS, NOISE, Words, words_of
 from moodmap_udfs.kernels.names import TAG_START
 from moodmap_udfs.model import softmax
 from moodmap_udfs.text.tokens import split
 from moodmap_udfs.text.vocabulary import LINK
+from moodmap_udfs.text.words import HANDLE, LETTERS, NOISE, Words, words_of
 
 _MAX_PIECES = 128
 _PIECES_AT_ONCE = 256

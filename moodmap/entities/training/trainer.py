@@ -26,9 +26,9 @@ from moodmap.options import TaggerOptions
 from moodmap.storage.paths import to_json
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.tagger import Tagger
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.runtime.model_files import digest_of
 from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.words import words_of
 
 _TWEETS_A_PART = 4000
 # The teacher's first round is drawn at random; each later one is what the student most doubts.

@@ -38,6 +38,7 @@ class LabelledDataset:
     counts: Counter[tuple[int, int]]  # by label and fold
     dropped: dict[str, int]
     foreign: int
+    seeming_foreign: int
     is_split: bool
 
     @property
@@ -73,11 +74,13 @@ def make_dataset(
     described = _described(_labelled(tweets, options, hashtags), options, languages)
     judged = persist(_with_folds(described, options, group_fold(seed, folds)))
     # Grouping by a column of free text would bring the corpus to the driver.
-    tally = judged.groupBy("reason", "name", "part").agg(F.count("*"), F.count_if("is_foreign"))
+    tally = judged.groupBy("reason", "name", "part").agg(
+        F.count("*"), F.count_if("is_foreign"), F.count_if("seems_foreign")
+    )
     rows = tally.limit(10 * MAX_LABELS**2).collect()
     kept = [row for row in rows if row.reason is None]
     dropped = Counter({"unlabelled": tweets.count() - sum(row[3] for row in rows)})
-    for reason, _, _, count, _ in rows:
+    for reason, _, _, count, *_ in rows:
         dropped += Counter({reason: count} if reason else {})
 
     # "Joy" and "joy" are one label, under the commoner spelling.
@@ -90,7 +93,7 @@ def make_dataset(
     label_of = {name.lower(): index for index, name in enumerate(labels)}
     fold_of = {part: int(part) if options.split_column else n for n, part in enumerate(parts)}
     counts: Counter[tuple[int, int]] = Counter()
-    for _, name, part, count, _ in kept:
+    for _, name, part, count, *_ in kept:
         counts[label_of[name.lower()], fold_of[part]] += count
     numbered = judged.where("reason is null").select(
         "text",
@@ -99,10 +102,10 @@ def make_dataset(
         looked_up(F.lower("name"), label_of).cast("double").alias("label"),
         looked_up(F.col("part"), fold_of).alias("fold"),
     )
-    foreign = sum(row[4] for row in kept)
+    foreign, seeming = (sum(row[column] for row in kept) for column in (4, 5))
     is_split = bool(options.split_column)
     return LabelledDataset(
-        numbered, labels, counts, dict(sorted(dropped.items())), foreign, is_split
+        numbered, labels, counts, dict(sorted(dropped.items())), foreign, seeming, is_split
     )
 
 
@@ -172,7 +175,8 @@ def _names(chosen: tuple[str, ...]) -> dict[str, str]:
 def _described(labelled: DataFrame, options: LabelOptions, languages: tuple[str, ...]) -> DataFrame:
     keys = {"dedup_key": StringType(), "prefix_group": StringType()}
     compute = partial(describe, languages=languages)
-    described = with_computed(labelled, compute, is_foreign=BooleanType(), **keys)
+    marks = {"is_foreign": BooleanType(), "seems_foreign": BooleanType()}
+    described = with_computed(labelled, compute, **marks, **keys)
     # With a label column, a hashtag or an emoji may be all that tells two tweets apart.
     return described.withColumn("dedup_key", F.lower("text")) if options.label_column else described
 

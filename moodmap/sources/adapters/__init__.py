@@ -32,6 +32,7 @@ class Adapter:
     author: Sequence[Candidate] = ()
     is_retweet: Sequence[Candidate] = ()  # any that is there and is not false
     is_notice: Sequence[Candidate] = ()  # the same, for a record that is no post
+    unread: Sequence[str] = ()  # fields that have a usual name, but another meaning
     is_html: bool = False  # whether its texts always are
     places: Sequence[str] = ()  # where its responses have their posts, if in no usual envelope
     replies: Sequence[str] = ()  # lists of further posts, inside a post's record

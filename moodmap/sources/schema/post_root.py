@@ -50,7 +50,10 @@ class PostRoot:
             parts = [("text", text), *(p for p in parts if p[0] != "text")] if text else []
         elif "text" not in dict(parts):
             parts += [("text", text) for text in self._usual_text()]
-        return [*parts, *self._usual_parts(parts)] if "text" in dict(parts) else []
+        if "text" not in dict(parts):
+            return []
+        unread = [self._at(path) for adapter in self._adapters for path in adapter.unread]
+        return [*parts, *(part for part in self._usual_parts(parts) if part[1] not in unread)]
 
     @property
     def text(self) -> Choice:

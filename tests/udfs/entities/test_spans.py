@@ -9,8 +9,8 @@ from moodmap_udfs.entities.handles import mentions_in
 from moodmap_udfs.entities.keys import keys_of
 from moodmap_udfs.entities.lists import as_lists, names_of
 from moodmap_udfs.entities.spans import decode
-from moodmap_udfs.entities.words import words_of
 from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.words import words_of
 
 
 def names(*texts, tag="I-LOC", only=None):

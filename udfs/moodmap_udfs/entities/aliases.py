@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from moodmap_udfs.entities.phrases import Phrases
 from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES, Spans
-from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.hashing import HashIndex, hash_words
 from moodmap_udfs.runtime.model_files import Files
+from moodmap_udfs.text.phrases import Phrases
 from moodmap_udfs.text.tokens import Tokens, split
 from moodmap_udfs.text.vocabulary import Vocabulary
+from moodmap_udfs.text.words import Words, words_of
 
 SCHEMA = {
     "spelling": pl.String,

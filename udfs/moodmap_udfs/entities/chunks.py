@@ -11,7 +11,6 @@ from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.bio_labels import TAGS, our_tag
 from moodmap_udfs.entities.lists import as_lists, names_of
 from moodmap_udfs.entities.spans import decode, is_credit
-from moodmap_udfs.entities.words import HANDLE, Words, words_of
 from moodmap_udfs.kernels.names import OUTSIDE_TAG, TAG_REST
 from moodmap_udfs.kernels.scanner import GLUE
 from moodmap_udfs.runtime.batches import Columns
@@ -19,6 +18,7 @@ from moodmap_udfs.runtime.broadcast import BroadcastModel
 from moodmap_udfs.text.emoticons import symbol_class
 from moodmap_udfs.text.tokens import split
 from moodmap_udfs.text.vocabulary import LINK
+from moodmap_udfs.text.words import HANDLE, Words, words_of
 
 # No word piece is shorter than a character, so a chunk always fits BERT's 512 pieces.
 _CHUNK_CHARACTERS = 480

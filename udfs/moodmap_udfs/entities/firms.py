@@ -8,11 +8,11 @@ from functools import cache
 import numpy as np
 
 from moodmap_udfs.entities.bio_labels import TYPES
-from moodmap_udfs.entities.phrases import Phrases
 from moodmap_udfs.entities.spans import Spans
-from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.lang import listed_in
+from moodmap_udfs.text.phrases import Phrases
 from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.words import Words, words_of
 
 
 @cache

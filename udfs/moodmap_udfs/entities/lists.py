@@ -11,10 +11,10 @@ from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.firms import with_firms
 from moodmap_udfs.entities.keys import key_vocabulary
 from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES, Spans, mentions
-from moodmap_udfs.entities.words import Words
 from moodmap_udfs.kernels.names import spell_names
 from moodmap_udfs.text.tokens import offsets_of
 from moodmap_udfs.text.vocabulary import Vocabulary
+from moodmap_udfs.text.words import Words
 
 _LONGEST_NAME = 12  # in words; a longer span is a tagger's slip
 

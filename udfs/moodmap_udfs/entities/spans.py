@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from moodmap_udfs.entities.bio_labels import BEGINS, GOES_ON, OUTSIDE, TYPES
-from moodmap_udfs.entities.words import HANDLE, JOINER, LETTERS, Words
 from moodmap_udfs.kernels.scanner import GLUE
 from moodmap_udfs.kernels.tagger_layers import INITIAL, UPPER
+from moodmap_udfs.text.words import HANDLE, JOINER, LETTERS, Words
 
 SPAN_TYPES = (*TYPES, "MENTION")
 MENTION = len(TYPES)

@@ -13,7 +13,6 @@ import numpy as np
 
 from moodmap_udfs.entities.spans import Spans, decode
 from moodmap_udfs.entities.windows import SUBWORDS, WINDOW, WindowBatch, subwords
-from moodmap_udfs.entities.words import Words
 from moodmap_udfs.features.blocks import Block, aligned_rows, row_table, weight_rows
 from moodmap_udfs.hashing import HashIndex
 from moodmap_udfs.kernels.tagger_layers import (
@@ -28,6 +27,7 @@ from moodmap_udfs.model import softmax
 from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.vocabulary import Vocabulary
+from moodmap_udfs.text.words import Words
 
 FORMAT_VERSION = 1
 GATE_LOGIT = -2.6  # a word passes the gate if its probability of being in a name is 7% or more

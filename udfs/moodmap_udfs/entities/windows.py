@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from moodmap_udfs.entities.words import JOINER, Words
 from moodmap_udfs.features.blocks import Block
 from moodmap_udfs.hashing import hash_character_grams, hash_pairs, slots_of
 from moodmap_udfs.kernels.tagger_layers import REACH, lay_out
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.vocabulary import Vocabulary
+from moodmap_udfs.text.words import JOINER, Words
 
 WINDOW = np.arange(-REACH, REACH + 1, dtype=np.int32)
 SUBWORDS = 1 << 15

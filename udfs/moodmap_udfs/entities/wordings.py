@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
-from moodmap_udfs.entities.words import Words, words_of
 from moodmap_udfs.kernels.distinct_words import MENTION, PUNCTUATION
 from moodmap_udfs.kernels.hashes import hash_tweets
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.text.tokens import split
 from moodmap_udfs.text.vocabulary import LINK
+from moodmap_udfs.text.words import Words, words_of
 
 WORDING_VERSION = 2  # 1 did not heed the order of the words
 _UNSAID = (MENTION, LINK, "rt", "via")

@@ -1,5 +1,6 @@
 """What each language needs. A module is named by its code, and has a `LANGUAGE`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib import resources
@@ -69,6 +70,11 @@ def language_of(tag: str) -> Language:
     return replace(language, scripts=("Latin",)) if variant.lower() == "latn" else language
 
 
+def primary_codes(tags: Iterable[str]) -> list[str]:
+    """Give `zh` for `zh-CN`."""
+    return [tag.partition("-")[0] for tag in tags]
+
+
 @lru_cache(10_000)
 def stated_language(written: str) -> str | None:
     """Give the code of a language, from any code or name of it: `en-GB`, `eng` or `English`."""
@@ -84,6 +90,12 @@ def stated_language(written: str) -> str | None:
         return (langcodes.get(code) if is_code else langcodes.find(written)).language
     except LookupError:
         return None
+
+
+def language_name(code: str) -> str:
+    import langcodes
+
+    return langcodes.Language.make(code).display_name()
 
 
 def spellings_of(written: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 import itertools
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -17,8 +17,8 @@ _FILTERED_BY = ("created_at", "lang")  # no reader could skip rows by the range 
 _FAST_LEVEL = -3  # files as small as Snappy's, written and read in half the time
 
 
-def write_part(batches: Batches, file: Path, by: str | None) -> Batches:
-    """Give rows of `file`, a `value` of the column `by`, and its number of `rows`."""
+def write_part(batches: Batches, file: Path, by: Sequence[str]) -> Batches:
+    """Give rows of `file`, some `values` of the columns `by`, and their number of `rows`."""
     batches = filter(len, batches)
     if (first := next(batches, None)) is None:
         return
@@ -37,10 +37,17 @@ def write_part(batches: Batches, file: Path, by: str | None) -> Batches:
     ) as writer:
         for batch in itertools.chain([first], batches):
             writer.write_batch(batch)
-            counted = batch[by] if by else pa.nulls(len(batch), pa.string())
-            values, rows = counted.value_counts().flatten()
-            files = pa.repeat(file.name, len(rows))
-            yield pa.record_batch({"file": files, "value": values, "rows": rows})
+            tally = (
+                pa.table(batch).group_by(list(by), use_threads=False).aggregate([([], "count_all")])
+            )
+            values = [list(row.values()) for row in tally.select(by).to_pylist()] if by else [[]]
+            yield pa.record_batch(
+                {
+                    "file": [file.name] * len(values),
+                    "values": pa.array(values, pa.list_(pa.string())),
+                    "rows": tally["count_all"].to_numpy(),
+                }
+            )
 
 
 @contextmanager

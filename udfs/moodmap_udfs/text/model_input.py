@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from moodmap_udfs.text.label_tags import is_label_tag
-from moodmap_udfs.text.tokens import Tokens, normalise, offsets_of, ranges
+from moodmap_udfs.text.tokens import RawTokens, Tokens, normalise, offsets_of, ranges
+from moodmap_udfs.text.words import Words, words_of
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,19 @@ class ModelInput:
         bounds, ids = offsets_of(sizes), np.repeat(norm_ids, sizes)
         ids[ranges(bounds[tags] + 1, counts)] = len(norms) + part_ids
         return self.whole.substituted(norms + part_norms, ids, bounds)
+
+    @cached_property
+    def whole_words(self) -> Words:
+        return words_of(cast(RawTokens, self.whole))
+
+    @cached_property
+    def is_in_label_tag(self) -> np.ndarray:
+        """Mark those of the `whole_words` that a model may not see."""
+        return self.for_each_word(self._is_label_word[self.whole.ids])
+
+    def for_each_word(self, by_token: np.ndarray) -> np.ndarray:
+        """Repeat each token's value for each of the `whole_words` that it is opened into."""
+        return np.repeat(by_token, np.diff(self.whole.vocabulary.parts[1])[self.whole.ids], axis=0)
 
     @cached_property
     def _is_label_norm(self) -> np.ndarray:

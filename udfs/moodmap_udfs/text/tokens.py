@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from moodmap_udfs.hashing import Strings, octets_of
 from moodmap_udfs.kernels.scanner import rewrite, scan
-from moodmap_udfs.kernels.sequences import find_marked, substitute
+from moodmap_udfs.kernels.sequences import add_rows, find_marked, substitute
 from moodmap_udfs.text.alphabet import alphabet
 from moodmap_udfs.text.vocabulary import Vocabulary
 
@@ -70,6 +70,10 @@ class Tokens:
     def having(self, is_wanted: Marks) -> np.ndarray:
         """Find the tweets that have a marked word."""
         return np.unique(self.tweet_at(self.where(is_wanted)))
+
+    def sums(self, by_word: np.ndarray) -> np.ndarray:
+        """Add up, for each tweet, the rows of its tokens' words."""
+        return sum_runs(by_word, self.ids, self.offsets)
 
     def substituted(self, vocabulary: Vocabulary, ids: np.ndarray, bounds: np.ndarray) -> "Tokens":
         """Replace word `n` by the words `ids[bounds[n] : bounds[n + 1]]` of another vocabulary."""
@@ -147,6 +151,13 @@ def offsets_of(sizes: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(sizes) + 1, np.int32)
     np.cumsum(sizes, dtype=np.int32, out=offsets[1:])
     return offsets
+
+
+def sum_runs(table: np.ndarray, rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Add up each run `table[rows[offsets[n] : offsets[n + 1]]]`. The rows must be in the table."""
+    sums = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
+    add_rows(sums, table, rows, offsets, np.empty(0, np.float32))
+    return sums
 
 
 def places_in_lists(sizes: np.ndarray) -> np.ndarray:

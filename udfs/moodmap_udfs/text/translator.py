@@ -7,9 +7,8 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from moodmap_udfs.lang import stated_language
 from moodmap_udfs.runtime.batches import Columns
-from moodmap_udfs.text.language_check import language_codes
+from moodmap_udfs.text.language_check import as_codes, language_codes
 from moodmap_udfs.text.tokens import unescape
 
 T5_LANGUAGES = {"en": "English", "de": "German", "fr": "French", "ro": "Romanian"}
@@ -26,9 +25,7 @@ class Translator:
     target: str
 
     def translate(self, batch: pa.RecordBatch) -> Columns:
-        codes = language_codes(batch)
-        stated = {code: stated_language(code) for code in codes.drop_nulls().unique()}
-        sources = codes.replace_strict(stated, default=None, return_dtype=pl.String)
+        sources = as_codes(language_codes(batch))
         texts = unescape(batch["text"], link="")
         rows = pl.DataFrame({"source": sources.fill_null(self.source), "text": texts})
         # Retweets are translated once, and texts of like length together.

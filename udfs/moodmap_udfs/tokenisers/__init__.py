@@ -1,6 +1,7 @@
 """Ways to cut texts into tokens, one a module.
 
 Each has `split(texts) -> Tokens`, and says in `CUTS_HASHTAGS` whether a tag's words get loose.
+One that keeps only symbols sets `DROPS_WORDS`.
 """
 
 import re
@@ -23,6 +24,10 @@ class Tokeniser:
     @property
     def cuts_hashtags(self) -> bool:
         return self._module().CUTS_HASHTAGS
+
+    @property
+    def drops_words(self) -> bool:
+        return getattr(self._module(), "DROPS_WORDS", False)
 
     def split(self, texts: pa.Array) -> Tokens:
         if self == Tokeniser():

@@ -6,7 +6,7 @@ from moodmap_udfs.text.emojis import emoji_pattern
 from moodmap_udfs.text.emoticons import ANY_EMOTICON_PATTERN
 from moodmap_udfs.text.tokens import Tokens, unescape
 
-CUTS_HASHTAGS = False
+CUTS_HASHTAGS, DROPS_WORDS = False, True
 
 # A link that was cut short at `http:/`, the `o_o` in `photo_op`, and `C:\temp`.
 _NO_FACES = r"https?:|[@a-zA-Z0-9][oOT]_+[oOT]|[oOT]_+[oOT][a-zA-Z0-9]|:\\+[^\s\\]"

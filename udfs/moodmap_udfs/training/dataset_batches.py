@@ -13,10 +13,10 @@ from moodmap_udfs.runtime.broadcast import BroadcastModel
 from moodmap_udfs.scorers import Scorer
 from moodmap_udfs.spaces import Vectoriser
 from moodmap_udfs.text.label_tags import hashtag_labels
-from moodmap_udfs.text.language_check import is_foreign, language_codes
+from moodmap_udfs.text.language_check import judge_languages, language_codes
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.near_duplicates import copy_keys
-from moodmap_udfs.text.tokens import normalise, tokenise
+from moodmap_udfs.text.tokens import tokenise
 from moodmap_udfs.tokenisers import Tokeniser
 from moodmap_udfs.training import ml_vectors
 
@@ -30,7 +30,8 @@ def label_by_tags(
 def describe(batch: pa.RecordBatch, *, languages: Sequence[str]) -> Columns:
     """Give each tweet its copy keys, and whether it is foreign."""
     tokeniser = Tokeniser(language_of(languages[0]).tokeniser)
-    tokens = normalise(tokeniser.split(batch["text"]))
+    seen = ModelInput(tokeniser.split(batch["text"]), {})
+    tokens, judged = seen.whole_norms, judge_languages(seen, language_codes(batch), languages)
     keys = copy_keys(tokens)
     # A tweet of emoji alone has no words to be known by.
     symbols = tokens.without(tokens.words.str.contains("^[#a-zA-Z]")).to_lists().list.join(" ")
@@ -38,7 +39,8 @@ def describe(batch: pa.RecordBatch, *, languages: Sequence[str]) -> Columns:
     return {
         "dedup_key": keys["dedup_key"].zip_with(has_words, symbols),
         "prefix_group": keys["prefix_group"].zip_with(has_words, symbols),
-        "is_foreign": is_foreign(tokens, language_codes(batch), languages),
+        "is_foreign": judged.is_foreign,
+        "seems_foreign": judged.seems_foreign,
     }
 
 

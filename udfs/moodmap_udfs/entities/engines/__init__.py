@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.lists import Names
-from moodmap_udfs.entities.words import Words
+from moodmap_udfs.text.words import Words
 
 
 class Engine(Protocol):

@@ -9,11 +9,11 @@ import pyarrow as pa
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.handles import HANDLE_OR_CREDIT, found_in, mentions_in
 from moodmap_udfs.entities.lists import Names
-from moodmap_udfs.entities.words import Words
 from moodmap_udfs.features.parts_of_speech import tagged_lines
 from moodmap_udfs.lang import listed_in
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.tokens import unescape
+from moodmap_udfs.text.words import Words
 from moodmap_udfs.tokenisers.chinese import BRACKETED
 
 _TYPE_OF_TAG = {"nr": "PER", "nrt": "PER", "nrfg": "PER", "ns": "LOC", "nt": "ORG"}

@@ -7,8 +7,8 @@ import pyarrow as pa
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.lists import Names, names_of
 from moodmap_udfs.entities.tagger import Tagger
-from moodmap_udfs.entities.words import Words
 from moodmap_udfs.runtime.model_files import Files
+from moodmap_udfs.text.words import Words
 
 
 @dataclass(frozen=True)

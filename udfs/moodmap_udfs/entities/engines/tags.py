@@ -6,10 +6,10 @@ import pyarrow as pa
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.handles import found_in, mentions_in
 from moodmap_udfs.entities.lists import Names
-from moodmap_udfs.entities.words import Words
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.alphabet import HAN, WORD_CHARACTER
 from moodmap_udfs.text.tokens import unescape
+from moodmap_udfs.text.words import Words
 
 _HASHTAG = f"[#＃]{WORD_CHARACTER}+(?:#(?:[{HAN}]+)?)?"
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from moodmap_udfs.entities.words import Words
 from moodmap_udfs.hashing import HashIndex
 from moodmap_udfs.kernels.names import follow_phrases, hash_beginnings
 from moodmap_udfs.text.tokens import Tokens
+from moodmap_udfs.text.words import Words
 
 
 @dataclass(frozen=True)

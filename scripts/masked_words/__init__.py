@@ -1,0 +1,1 @@
+"""Choose the words that the bundled models may not see."""
