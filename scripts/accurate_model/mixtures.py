@@ -1,0 +1,87 @@
+"""Which tweets the teacher learns from, and how often."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from corpora import Corpora
+from corpora.shape import CALM, SEED, shaped
+from default_model.drills import drills
+from moodmap_udfs.emotions import TOWARDS
+
+_LOWERED = 0.15  # of the tweets with tags
+
+
+def for_teacher(corpora: Corpora) -> pl.DataFrame:
+    """English only. A `weight` says how far a corpus's labels can be trusted."""
+    train = corpora.train
+    goemotions, targeted = train("goemotions"), train("targeted")
+    named = goemotions.filter(source="goemotions")
+    tagged = pl.concat([train("conll")] * 2 + [train("pictured_entities")])
+    quotas = {
+        "dong": 3500,
+        "twitter2015": 1200,
+        "twitter2017": 1500,
+        "newsmtsc": 2000,
+        "mams": 1500,
+        "sentfin": 1500,
+    }
+    parts = [
+        (train("semeval").head(28_000), 1.0),
+        (pl.concat([named, _by_label(named, 500), train("tweeteval")]), 1.0),
+        (_by_label(goemotions.filter(source="goemotions-near"), 900), 0.7),
+        (goemotions.filter(neutral=1).head(2500), 0.7),
+        (_by_label(train("emoevent").filter(lang="en"), 500), 0.7),
+        (_by_label(train("hashtagged"), 1300), 0.6),
+        (train("hashtagged").filter(pl.col("quadrants") == CALM), 0.6),
+        (
+            pl.concat(
+                [
+                    _by_label(train("query_tagged").drop_nulls("feelings"), 600),
+                    _by_label(train("cued"), 900),
+                ]
+            ),
+            0.4,
+        ),
+        (_by_label(train("crowdflower").drop_nulls("neutral"), 400), 0.4),
+        (pl.concat([train("sarcastic"), shaped(drills(), "drills")]), 1.0),
+        (_with_some_lowered(corpora, tagged), 1.0),
+        *((targeted.filter(source=name).head(most), 1.0) for name, most in quotas.items()),
+        (_contrasts(pl.concat([train("semeval"), targeted.filter(source="dong")]), 1200), 1.0),
+    ]
+    return pl.concat(tweets.with_columns(weight=pl.lit(weight)) for tweets, weight in parts)
+
+
+def _by_label(tweets: pl.DataFrame, most: int) -> pl.DataFrame:
+    return tweets.filter(pl.int_range(pl.len()).over("feelings") < most)
+
+
+def _with_some_lowered(corpora: Corpora, tagged: pl.DataFrame) -> pl.DataFrame:
+    """A hashtag keeps its capitals, which say where its words are."""
+    lowered = pl.Series(
+        "text",
+        [re.sub(r"(?<!\S)[^#\s]+", lambda word: word[0].lower(), text) for text in tagged["text"]],
+    )
+    sizes = corpora.read(lowered.to_frame()).whole_words.norms.lengths
+    is_drawn = np.random.default_rng(SEED).random(len(tagged)) < _LOWERED
+    is_lowered = (tagged["allowed"].list.len() == pl.Series(sizes)) & pl.Series(is_drawn)
+    return tagged.with_columns(lowered.zip_with(is_lowered, tagged["text"]))
+
+
+def _contrasts(tweets: pl.DataFrame, count: int) -> pl.DataFrame:
+    """Join a tweet that praises its target to one that blames its own, since few do both."""
+    short = tweets.drop_nulls("towards").sort(pl.col("towards").list.len(), maintain_order=True)
+    praise, blame = (
+        short.filter(pl.col("towards").list.contains(TOWARDS.index(side)))
+        .head(count)
+        .sample(fraction=1, shuffle=True, seed=SEED)
+        .select("text", "towards")
+        for side in ("positive", "negative")
+    )
+    rows = []
+    for number, pair in enumerate(zip(praise.iter_rows(), blame.iter_rows(), strict=True)):
+        (first, its_towards), (second, later_towards) = pair if number % 2 else pair[::-1]
+        link = ("but", "while", ".", "and")[number // 2 % 4]
+        rows.append((f"{first} {link} {second}", [*its_towards, -1, *later_towards]))
+    return shaped(pl.DataFrame(rows, ["text", "towards"], orient="row"), "contrasts")
