@@ -2,24 +2,23 @@
 
 import io
 import json
-import logging
 import warnings
 
 import onnx
 import torch
 
 from accurate_model.network import Network
+from accurate_model.quantisation import quantise
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.scorers.multitask import OUTPUTS
 from moodmap_udfs.text.masks import Masks
 from moodmap_udfs.text.word_pieces import Window, as_inputs
 
-_INT8_ARITHMETIC = 4
-
 
 def export(network: Network, masks: Masks) -> Files:
+    quantise(graph := _graph(network))
     return {
-        "model.onnx": _quantised(_graph(network)).SerializeToString(),
+        "model.onnx": graph.SerializeToString(),
         "tokenizer.json": network.cutter.tokenizer.to_str().encode(),
         "symbols.json": json.dumps(network.cutter.symbols, ensure_ascii=False).encode(),
         "masks.json.gz": masks.pack(),
@@ -46,18 +45,3 @@ def _graph(network: Network) -> onnx.ModelProto:
             dynamo=False,
         )
     return onnx.load_from_string(graph.getvalue())
-
-
-def _quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
-    """Each piece's numbers are rounded on their own.
-
-    With one scale for a whole batch, as is usual, a hidden name or another tweet moves a score.
-    """
-    logging.basicConfig(level=logging.WARNING)  # or else this import has every library talk
-    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
-
-    quantiser = MatMulNBitsQuantizer(
-        graph, bits=8, block_size=128, is_symmetric=True, accuracy_level=_INT8_ARITHMETIC
-    )
-    quantiser.process()
-    return quantiser.model.model

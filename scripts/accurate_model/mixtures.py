@@ -1,4 +1,4 @@
-"""Which tweets the teacher learns from, and how often."""
+"""Which tweets the teacher and its student learn from, and how often."""
 
 import re
 
@@ -50,7 +50,34 @@ def for_teacher(corpora: Corpora) -> pl.DataFrame:
         *((targeted.filter(source=name).head(most), 1.0) for name, most in quotas.items()),
         (_contrasts(pl.concat([train("semeval"), targeted.filter(source="dong")]), 1200), 1.0),
     ]
-    return pl.concat(tweets.with_columns(weight=pl.lit(weight)) for tweets, weight in parts)
+    return _weighed(parts)
+
+
+def for_student(corpora: Corpora, taught: pl.DataFrame) -> pl.DataFrame:
+    """The teacher's English, and people's labels in all seven languages."""
+    train = corpora.train
+    is_trusted = pl.col("source").is_in(["semeval", "goemotions"]) | pl.col("towards").is_not_null()
+    tagged = pl.concat([train("conll")] * 2 + [train("pictured_entities")])
+    scarce = [
+        _by_label(train(name).drop_nulls("feelings"), 700)
+        for name in ("goemotions", "hashtagged", "cued")
+    ]
+    parts = [
+        (taught.filter(is_trusted), 0.5),
+        (taught.filter(~is_trusted), 0.1),
+        (pl.concat([train("umsab").filter(pl.col("lang") != "hi")] * 3), 1.5),
+        (pl.concat([train("emoevent").filter(lang="es"), train("xlime"), train("tweeteval")]), 1.0),
+        (pl.concat([*scarce, train("sarcastic"), shaped(drills(), "drills")]), 1.0),
+        (_with_some_lowered(corpora, tagged), 1.0),
+        (_contrasts(train("targeted").filter(source="dong"), 1200), 1.0),
+    ]
+    return _weighed(parts)
+
+
+def _weighed(parts: list[tuple[pl.DataFrame, float]]) -> pl.DataFrame:
+    return pl.concat(
+        (tweets.with_columns(weight=weight) for tweets, weight in parts), how="diagonal"
+    )
 
 
 def _by_label(tweets: pl.DataFrame, most: int) -> pl.DataFrame:
