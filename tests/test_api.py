@@ -7,7 +7,7 @@ from pyspark.ml import Pipeline, PipelineModel
 
 import moodmap as api
 
-OURS = ["emotion", "quadrant", "confidence", "basis", "entities", "wording"]
+OURS = ["emotion", "quadrant", "confidence", "basis", "entities", "wording", "language"]
 TEXT = "Back in NYC #happy"
 
 
@@ -53,7 +53,8 @@ def test_the_text_may_be_in_any_column(spark, tmp_path):
     Pipeline(stages=stages).fit(tweets).save(str(tmp_path / "pipeline"))
     by_stages = PipelineModel.load(str(tmp_path / "pipeline")).transform(tweets)
     for annotated in (api.annotate(tweets, text_column="my.body"), by_stages):
-        assert annotated.columns == ["my.body", "text", *OURS]
+        assert annotated.first().language == "en"
+    assert annotated.drop("language").columns == ["my.body", "text", *OURS[:-1]]
         assert annotated.first()[:3] == (TEXT, "Stuck in Rome #furious", "HappyActive")
         assert keys(annotated) == ["nyc"]
     assert api.analyse(by_stages, text_column="my.body").examples["text"].to_list() == [TEXT]

@@ -9,6 +9,7 @@ import pytest
 
 from moodmap import explain, load_model, save_model
 from moodmap.entities.tagger_folders import load_tagger
+from moodmap.ml.model_folders import BUNDLED
 
 
 @pytest.fixture
@@ -16,6 +17,16 @@ def stored(tmp_path):
     for archive in (Path(__file__).parent / "stored").glob("*.zip"):
         shutil.unpack_archive(archive, tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def released_model(tmp_path):
+    """The default model of version 0.2, which has today's weights but heeds no detector."""
+    folder = shutil.copytree(BUNDLED, tmp_path / "released-model")
+    description = json.loads((folder / "model.json").read_text()) | {"format_version": 1}
+    del description["heeds_detector"]
+    (folder / "model.json").write_text(json.dumps(description, indent=1))
+    return folder
 
 
 @pytest.mark.parametrize(
@@ -40,10 +51,10 @@ def test_a_tagger_of_format_1(stored, tag):
     assert tag("Back in Canada", tagger=tagger) == [[("Canada", "LOC", "canada")]]
 
 
-def test_an_output_folder_of_format_1(moodmap, stored):
+def test_an_output_folder_of_format_1(moodmap, stored, released_model):
     old = stored / "output-1"
     moodmap("report", old, "--out", stored / "again")
-    moodmap("run", stored / "posts.csv", "--out", stored / "anew")
+    moodmap("run", stored / "posts.csv", "--model", released_model, "--out", stored / "anew")
     for folder in ("again", "anew"):
         top = pl.read_csv(stored / folder / "top_entities.csv")
         assert top.equals(pl.read_csv(old / "top_entities.csv"))
@@ -52,9 +63,12 @@ def test_an_output_folder_of_format_1(moodmap, stored):
     assert len({(models["emotion"]["id"], models["entities"]["id"]) for models in ids}) == 1
 
 
-def test_a_day_of_format_1_adds_up_with_a_new_one(moodmap, stored):
+def test_a_day_of_format_1_adds_up_with_a_new_one(moodmap, stored, released_model):
     source, days = stored / "days-posts.csv", stored / "days-1"
     moodmap("run", source, "--date", "2026-03-11", "--out", days)
+    with pytest.raises(SystemExit, match="differ in their emotion model"):
+        moodmap("report", days)
+    moodmap("run", source, "--date", "2026-03-11", "--model", released_model, "--out", days)
     moodmap("report", days)
     moodmap("run", source, "--out", stored / "whole")
     merged, whole = (

@@ -16,7 +16,7 @@ from pyspark.sql.types import (
 )
 
 from moodmap.errors import InputError
-from moodmap.spark.arrow import ArrowMap, broadcast
+from moodmap.spark.arrow import ArrowMap, broadcast, fields_of
 from moodmap.spark.columns import swap_text, with_text_in
 from moodmap_udfs.annotate import Tagging, annotate
 from moodmap_udfs.model import Model
@@ -48,12 +48,13 @@ def one_pass(
         by_valence=by_valence,
         keeps_language=has_language(tweets),
     )
-    added = dict(EMOTION_COLUMNS) if model else {}
+    added = (EMOTION_COLUMNS if model else {}) | (ENTITY_COLUMNS if tagging else {})
     if model and not has_language(tweets):
         added[LANGUAGE] = StringType()
-    if tagging:
-        added |= ENTITY_COLUMNS
-    return ArrowMap.adding(tweets, compute, **added)
+    # A column that is made again keeps its place.
+    made = {field.name: field for field in fields_of(added)}
+    kept = [made.pop(field.name.lower(), field) for field in tweets.schema]
+    return ArrowMap(tweets, compute, StructType([*kept, *made.values()]))
 
 
 def has_language(tweets: DataFrame) -> bool:

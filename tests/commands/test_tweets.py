@@ -79,6 +79,7 @@ def test_the_main_job_by_spark_submit(source, tmp_path):
         "author": None,
         "is_retweet": False,
         "shop": "north",
+        "language": "en",
         "emotion": "HappyActive",
         "quadrant": "HappyActive",
         "confidence": 1,

@@ -66,8 +66,8 @@ class LanguageDetector:
         words, (norms, ids) = written.vocabulary, written.vocabulary.norms
         case_weights = np.where(words.has_shape(HAS_LOWER), _CAPITALISED_WEIGHT, _SHOUTED_WEIGHT)
         is_word = are_words(norms)[ids]
-        weights = is_word * np.where(words.has_shape(STARTS_UPPER), case_weights, 1).astype("f")
-        evidence = written.sums(self._evidence(norms)[ids] * weights[:, None])
+        weights = is_word * np.where(words.has_shape(STARTS_UPPER), case_weights, 1)
+        evidence = written.sums(self._evidence(norms)[ids] * weights[:, None].astype(np.float32))
         evidence[is_latin[:, None] != self._is_in_latin] = -np.inf
 
         odds = evidence + self._tables["priors"]
@@ -89,9 +89,8 @@ class LanguageDetector:
         slots, offsets = grams_of(norms[unknown])
         spelt = sum_runs(self._by_gram, slots, offsets)
         # A word's runs overlap, so they say less than their sum.
-        spelt = (spelt - spelt.max(axis=1, keepdims=True)) / np.sqrt(
-            np.diff(offsets).clip(1), dtype="f"
-        )[:, None]
+        spelt /= np.sqrt(np.diff(offsets).clip(1), dtype=np.float32)[:, None]
+        spelt -= spelt.max(axis=1, keepdims=True)
         is_latin = ~norms[unknown].has_shape(NOT_LATIN)
         evidence[unknown] = np.where(is_latin[:, None], spelt.clip(-_MOST_FROM_SPELLING), spelt)
         return evidence

@@ -8,6 +8,7 @@ that cannot depend on them.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -43,11 +44,9 @@ class Window:
     def add(self, ids: Sequence[int], shape: int = 0, hidden_behind: int | None = None) -> None:
         """Hidden pieces take up no position: they count on from that of their placeholder."""
         is_hidden = hidden_behind is not None
-        first = (
-            self.visible
-            if hidden_behind is None
-            else self.visible - 1 + len(self.ids) - hidden_behind
-        )
+        first = self.visible
+        if hidden_behind is not None:
+            first += len(self.ids) - hidden_behind - 1
         self.positions += range(first, first + len(ids))
         self.ids += ids
         self.shapes += [shape] * len(ids)
@@ -65,11 +64,9 @@ class PieceCutter:
         pieces = self._pieces(words, masks)
         shapes = (1 + words.cases + CASES * words.tag_places).tolist()
         is_letters, mask_at = (words.kinds == LETTERS).tolist(), masks.tolist()
-        for tweet, bounds in enumerate(
-            zip(words.norms.offsets[:-1], words.norms.offsets[1:], strict=True)
-        ):
+        for tweet, (start, end) in enumerate(pairwise(words.norms.offsets)):
             window = self._open(tweet)
-            for word in (bounds[0] + np.flatnonzero(~is_dropped[slice(*bounds)])).tolist():
+            for word in (start + np.flatnonzero(~is_dropped[start:end])).tolist():
                 if window.visible > _MOST_VISIBLE or len(window.ids) > _MOST_PIECES:
                     yield self._close(window)
                     window = self._open(tweet)
@@ -83,9 +80,8 @@ class PieceCutter:
                     first = len(window.ids)
                     window.add(pieces[word], shapes[word], hidden_behind=stand_in)
                 elif goes_on and not is_letters[last] and pieces[word] == pieces[last]:
-                    first = stand_in = window.firsts[
-                        -1
-                    ]  # a row of handles or of one emoji, or `'s`
+                    # A row of handles or of one emoji is read once, and so is `'s`.
+                    first = stand_in = window.firsts[-1]
                 else:
                     window.add(pieces[word], shapes[word])
                 window.words.append(word)
