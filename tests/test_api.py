@@ -54,7 +54,7 @@ def test_the_text_may_be_in_any_column(spark, tmp_path):
     by_stages = PipelineModel.load(str(tmp_path / "pipeline")).transform(tweets)
     for annotated in (api.annotate(tweets, text_column="my.body"), by_stages):
         assert annotated.first().language == "en"
-    assert annotated.drop("language").columns == ["my.body", "text", *OURS[:-1]]
+        assert annotated.drop("language").columns == ["my.body", "text", *OURS[:-1]]
         assert annotated.first()[:3] == (TEXT, "Stuck in Rome #furious", "HappyActive")
         assert keys(annotated) == ["nyc"]
     assert api.analyse(by_stages, text_column="my.body").examples["text"].to_list() == [TEXT]
