@@ -26,13 +26,14 @@ from moodmap_udfs.scorers.multitask import Multitask
 from moodmap_udfs.text.masks import Masks
 
 _BASE, _RATE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 1.5e-4
+_FROZEN_LAYERS = 2
 _LANGUAGES = ["en", "es", "pt", "fr", "de", "it", "ar"]
 
 
 def build(data: Path, work: Path) -> None:
     corpora, masks = Corpora(data), Masks.unpack((work / "masks.json.gz").read_bytes())
     torch.manual_seed(SEED)
-    cut_vocabulary(network := Network(_BASE, frozen=0), _LANGUAGES)
+    cut_vocabulary(network := Network(_BASE, frozen=_FROZEN_LAYERS), _LANGUAGES)
     tweets = mixtures.for_student(corpora, pl.read_parquet(work / "taught-*.parquet"))
     train(
         network, Lessons(corpora, tweets, network.cutter, masks), work / "accurate.pt", rate=_RATE

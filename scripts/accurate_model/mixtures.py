@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from corpora import Corpora
+from corpora.drills import drills
 from corpora.shape import CALM, SEED, shaped
-from default_model.drills import drills
 from moodmap_udfs.emotions import TOWARDS
 
+_MERELY_TAUGHT = 70_000  # tweets with no trusted label of their own
 _LOWERED = 0.15  # of the tweets with tags
 
 
@@ -45,7 +46,7 @@ def for_teacher(corpora: Corpora) -> pl.DataFrame:
             0.4,
         ),
         (_by_label(train("crowdflower").drop_nulls("neutral"), 400), 0.4),
-        (pl.concat([train("sarcastic"), shaped(drills(), "drills")]), 1.0),
+        (pl.concat([train("sarcastic"), drills()]), 1.0),
         (_with_some_lowered(corpora, tagged), 1.0),
         *((targeted.filter(source=name).head(most), 1.0) for name, most in quotas.items()),
         (_contrasts(pl.concat([train("semeval"), targeted.filter(source="dong")]), 1200), 1.0),
@@ -55,21 +56,23 @@ def for_teacher(corpora: Corpora) -> pl.DataFrame:
 
 def for_student(corpora: Corpora, taught: pl.DataFrame) -> pl.DataFrame:
     """The teacher's English, and people's labels in all seven languages."""
-    train = corpora.train
-    is_trusted = pl.col("source").is_in(["semeval", "goemotions"]) | pl.col("towards").is_not_null()
+    train, source = corpora.train, pl.col("source")
+    targeted = train("targeted").filter(source != "sentfin")
+    is_trusted = source.is_in(["semeval", "goemotions"]) | pl.col("towards").is_not_null()
     tagged = pl.concat([train("conll")] * 2 + [train("pictured_entities")])
     scarce = [
         _by_label(train(name).drop_nulls("feelings"), 700)
         for name in ("goemotions", "hashtagged", "cued")
     ]
     parts = [
-        (taught.filter(is_trusted), 0.5),
-        (taught.filter(~is_trusted), 0.1),
+        (taught.filter(is_trusted, source != "sentfin"), 0.6),
+        (taught.filter(~is_trusted).head(_MERELY_TAUGHT), 0.1),
         (pl.concat([train("umsab").filter(pl.col("lang") != "hi")] * 3), 1.5),
         (pl.concat([train("emoevent").filter(lang="es"), train("xlime"), train("tweeteval")]), 1.0),
-        (pl.concat([*scarce, train("sarcastic"), shaped(drills(), "drills")]), 1.0),
+        (pl.concat([*scarce, train("sarcastic"), drills()]), 1.0),
         (_with_some_lowered(corpora, tagged), 1.0),
-        (_contrasts(train("targeted").filter(source="dong"), 1200), 1.0),
+        (pl.concat([targeted, targeted.filter(source="twitter2017")]), 1.5),
+        (_contrasts(targeted.filter(source="dong"), 1200), 1.0),
     ]
     return _weighed(parts)
 

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from corpora import Corpora
+from corpora.drills import drills
 from corpora.shape import SEED, TEST, VALIDATION
-from default_model.drills import drills
 from default_model.student import Student, TaggedTweets, choose_slots, feature_rows, with_prior
 from default_model.word_vectors import word_vectors
 from moodmap.ml.evaluation.calibration import temperature_of

@@ -6,10 +6,13 @@ from importlib import resources
 
 import numpy as np
 import polars as pl
+import wordfreq
 from spellchecker import SpellChecker
 
 from corpora import Corpora
 from moodmap.entities.tagger_folders import load_tagger
+from moodmap.entities.training.conll import allowed_tags
+from moodmap_udfs.entities.bio_labels import OUTSIDE
 from moodmap_udfs.entities.firms import firm_names
 from moodmap_udfs.kernels.tagger_layers import LOWER, MIXED, TITLE, UPPER
 from moodmap_udfs.text.masks import Masks
@@ -37,33 +40,49 @@ def learn_masks(corpora: Corpora) -> Masks:
     uses = pl.concat(_uses(words, *found) for words, found in zip(batches, spans, strict=True))
     dictionaries = set(_dictionary_words())
     foreign_words, foreign_names = _foreign(corpora)
-    words = _judged(uses.group_by("norm").sum(), dictionaries, foreign_words)
+    mostly_foreign = _mostly_foreign(foreign_words | (dictionaries - foreign_names))
+    words = _judged(uses.group_by("norm").sum(), dictionaries, mostly_foreign)
 
     def marked(*columns: str) -> set[str]:
         return set(words.filter(*columns)["norm"])
 
-    names = marked("is_capitalised_name") | (foreign_names - marked("is_common_word"))
+    foreign_names -= marked("is_common_word")
+    names = marked("is_capitalised_name") | (foreign_names - dictionaries)
     lists = {
-        "names": marked("is_name"),
+        "names": marked("is_name") | set(_listed_in("names.txt")),
         "capitalised_names": (marked("is_capitalised_name", "is_repeated") | names & foreign_names)
         - marked("is_name"),
+        "inner_names": (marked("is_inner_name") | foreign_names) - names - _opinions(corpora),
         "acronyms": marked("is_acronym") - names,
         "ordinary": (marked("is_repeated") | dictionaries | foreign_words) - names,
         "phrases": {*_phrases(batches, spans), *firm_names()},
-        "identities": set(_identities()),
+        "identities": set(_listed_in("identities.txt")),
         "pronouns": set(_PRONOUNS.split()),
     }
     return Masks({name: sorted(listed) for name, listed in lists.items()})
 
 
 def _uses(words: Words, starts: np.ndarray, ends: np.ndarray) -> pl.DataFrame:
-    """Count each norm's uses in each case, and how many of them are in a name."""
-    is_named, counts = np.zeros(len(words.cases), bool), {}
-    is_named[ranges(starts, ends - starts)] = True
-    for name, cases in {"lower": [LOWER], "title": [TITLE, MIXED], "upper": [UPPER]}.items():
-        is_so = np.isin(words.cases, cases)
-        for column, marks in {name: is_so, f"{name}_named": is_so & is_named}.items():
-            counts[column] = np.bincount(words.norms.ids[marks], minlength=len(words.norms.words))
+    """Count each norm's uses in each case, and how many of them are in a name or are all of it."""
+    positions, is_title = np.arange(len(words.cases)), np.isin(words.cases, [TITLE, MIXED])
+    is_inner = is_title & words.follows_lower_case(positions)
+    kinds = {
+        "lower": words.cases == LOWER,
+        "upper": words.cases == UPPER,
+        "title": is_title,
+        "inner": is_inner,
+        "outer": is_title & ~is_inner,
+    }
+    roles = {
+        "": True,
+        "_named": np.isin(positions, ranges(starts, ends - starts)),
+        "_alone": np.isin(positions, starts[ends - starts == 1]),
+    }
+    counts = {
+        kind + role: np.bincount(words.norms.ids[is_so & has_role], None, len(words.norms.words))
+        for kind, is_so in kinds.items()
+        for role, has_role in roles.items()
+    }
     return pl.DataFrame({"norm": words.norms.words, **counts}).filter(
         pl.col("norm").str.contains(r"^\p{L}\w{1,24}$")
     )
@@ -71,27 +90,41 @@ def _uses(words: Words, starts: np.ndarray, ends: np.ndarray) -> pl.DataFrame:
 
 def _judged(uses: pl.DataFrame, dictionaries: set[str], foreign: set[str]) -> pl.DataFrame:
     lower, title, upper = (pl.col(case) for case in ("lower", "title", "upper"))
-    total = lower + title + upper
+    total, is_foreign = lower + title + upper, pl.col("norm").is_in(foreign)
+    overall = (pl.sum_horizontal("^(lower|title|upper)_named$") + 0.3) / (total + 1)
 
-    def share(case: str, prior: pl.Expr) -> pl.Expr:
-        return (pl.col(f"{case}_named") + 2 * prior) / (pl.col(case) + 2)
+    def share(kind: str, role: str = "named") -> pl.Expr:
+        return (pl.col(f"{kind}_{role}") + 2 * overall) / (pl.col(kind) + 2)
 
-    overall = (pl.sum_horizontal("^.*_named$") + 0.3) / (total + 1)
     # The tagger misses many rare names, but nobody writes them in lower case.
     is_rare_name = (
         (total < _WELL_KNOWN) & (lower < 0.2 * total) & ~pl.col("norm").is_in(dictionaries)
     )
     is_rare_name &= title > 0
-    is_free = (total >= _WELL_KNOWN) & (title + upper > 4 * lower) | ~pl.col("norm").is_in(foreign)
-    is_capitalised_name = ((share("title", overall) >= 0.45) | is_rare_name) & is_free
+    # `Long Island` must not make a name of the first word in `Long delay`.
+    has_other_use = is_foreign | (lower - pl.col("lower_named") >= 0.2 * (total + 10))
+    is_well_known = (title >= _WELL_KNOWN) & (title > 2 * lower)
+    is_often_inner = (pl.col("inner") >= 2 + 0.2 * lower) & (share("inner") >= 0.1)
+    is_capitalised_name = (
+        pl.when(has_other_use)
+        .then((share("outer", "alone") >= 0.35) & (~is_foreign | is_well_known))
+        .otherwise((share("title") >= 0.45) | is_rare_name)
+    )
     return uses.select(
         "norm",
         is_repeated=total >= 2,
         is_common_word=(total >= _WELL_KNOWN) & ~is_capitalised_name,
         is_capitalised_name=is_capitalised_name,
-        is_name=is_capitalised_name & (share("lower", overall) >= 0.4) & (total >= 3),
-        is_acronym=(share("upper", overall) >= 0.5) & (upper >= 3),
+        is_name=is_capitalised_name & (share("lower") >= 0.4) & (total >= 3),
+        is_inner_name=((share("inner") >= 0.3) | is_often_inner) & (~is_foreign | is_well_known),
+        is_acronym=(share("upper") >= 0.5) & (upper >= 3),
     )
+
+
+def _opinions(corpora: Corpora) -> set[str]:
+    """Hu and Liu's words, which people often capitalise for stress, and those of oaths."""
+    files = corpora.folder.glob("lexicons/en/hu-liu/*.txt")
+    return {"god", "lord"} | {word for file in files for word in file.read_text("latin-1").split()}
 
 
 def _foreign(corpora: Corpora) -> tuple[set[str], set[str]]:
@@ -101,7 +134,7 @@ def _foreign(corpora: Corpora) -> tuple[set[str], set[str]]:
     for (language,), some in tweets.filter(~pl.col("lang").is_in(["en", "hi"])).group_by("lang"):
         words = corpora.read(some).whole_words
         # After a word in lower case, a capital shows a name, or in German any noun.
-        is_telling = np.append(False, words.cases[:-1] == LOWER) & words.can_go_on[:-1]
+        is_telling = words.follows_lower_case(np.arange(len(words.cases)))
         size = len(words.norms.words)
         lower, title = (
             np.bincount(words.norms.ids[is_telling & (words.cases == case)], minlength=size)
@@ -111,7 +144,23 @@ def _foreign(corpora: Corpora) -> tuple[set[str], set[str]]:
         is_name = (title >= 2) & (title > 2 * lower) & (language != "de")
         ordinary |= set(words.norms.words.filter((total >= 3) & ~is_name))
         names |= set(words.norms.words.filter(is_name))
+    names |= _tagged_names(corpora, corpora.train("xlime"))
     return ordinary - names, names
+
+
+def _tagged_names(corpora: Corpora, tweets: pl.DataFrame) -> set[str]:
+    """Give the words that people tagged as part of a name in most of their uses."""
+    norms, is_named = corpora.read(tweets).whole_words.norms, ~allowed_tags(tweets)[:, OUTSIDE]
+    uses = pl.DataFrame({"norm": norms.words.gather(norms.ids), "named": is_named})
+    counts = uses.group_by("norm").agg(pl.sum("named"), total=pl.len())
+    is_name = (pl.col("named") >= 2) & (pl.col("named") > 0.6 * pl.col("total"))
+    return set(counts.filter(is_name, pl.col("norm").str.contains(r"^\p{L}{3,}$"))["norm"])
+
+
+def _mostly_foreign(words: set[str]) -> set[str]:
+    """A name that foreign tweets use, such as `United`, is no rarer in English."""
+    english, *others = map(wordfreq.get_frequency_dict, _DICTIONARY_WORDS)
+    return {w for w in words if max(other.get(w, 0) for other in others) >= 4 * english.get(w, 0)}
 
 
 def _phrases(batches: list[Words], spans: list[tuple[np.ndarray, np.ndarray]]) -> list[str]:
@@ -139,7 +188,7 @@ def _dictionary_words() -> Iterator[str]:
         yield from (word for word, _ in counts.most_common(most) if word.isalpha())
 
 
-def _identities() -> Iterator[str]:
-    for line in (resources.files(__package__) / "identities.txt").read_text("utf-8").splitlines():
+def _listed_in(file: str) -> Iterator[str]:
+    for line in (resources.files(__package__) / file).read_text("utf-8").splitlines():
         for stem, *endings in (entry.split("/") for entry in line.partition("#")[0].split()):
             yield from (stem + ending for ending in endings or [""])

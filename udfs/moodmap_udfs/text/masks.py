@@ -10,7 +10,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from moodmap_udfs.hashing import HashIndex, hash_words
-from moodmap_udfs.kernels.tagger_layers import MIXED, TITLE, UPPER
+from moodmap_udfs.kernels.tagger_layers import CASES, MIXED, TITLE, UPPER
 from moodmap_udfs.text.phrases import Phrases
 from moodmap_udfs.text.tokens import ranges, split
 from moodmap_udfs.text.vocabulary import Vocabulary
@@ -19,7 +19,19 @@ from moodmap_udfs.text.words import Words, words_of
 # What a model sees in a word's place, if not the word.
 PLACEHOLDERS = ("<name>", "<identity>", "<pronoun>", "<handle>")
 NAME, IDENTITY, PRONOUN, MENTIONED = range(len(PLACEHOLDERS))
-UNMASKED = -1
+UNMASKED, _IF_INNER = -1, -2
+
+_CAPITALISED, _ANY_CASE = [TITLE, UPPER, MIXED], list(range(CASES))
+# The cases in which each list gives which mask. A later rule wins.
+_RULES = {
+    "ordinary": (_ANY_CASE, UNMASKED),
+    "inner_names": ([TITLE], _IF_INNER),
+    "acronyms": ([UPPER], NAME),
+    "capitalised_names": (_CAPITALISED, NAME),
+    "names": (_ANY_CASE, NAME),
+    "identities": (_ANY_CASE, IDENTITY),
+    "pronouns": (_ANY_CASE, PRONOUN),
+}
 
 _LONGEST_RARE_NAME = 11  # letters; an unknown word that is longer is likelier a German noun
 _DRAWN_OUT = "|".join(f"{letter * 3}" for letter in ascii_lowercase) + "|(?:aa|hh|uu|ww|yy)$"
@@ -30,6 +42,7 @@ class Masks:
     """`lists` has these lists of norms.
 
     - `names`, `capitalised_names` and `acronyms`: in any case, with a capital, and in capitals
+    - `inner_names`: with a capital, after a word in lower case
     - `phrases`: names of several words
     - `ordinary`: words that are no names. Any other word with a capital is taken for one.
     - `identities` and `pronouns`
@@ -39,22 +52,19 @@ class Masks:
 
     def of(self, words: Words) -> np.ndarray:
         """Give each word its placeholder's number, or UNMASKED."""
-        norms, ids = words.norms.vocabulary, words.norms.ids
+        (norms, norm_ids), (index, by_case) = words.written.vocabulary.norms, self._table
+        rows = index.find(norms.hashes)
+        unlisted = np.flatnonzero(rows < 0)
+        rows[unlisted] -= _is_like_a_name(norms[unlisted])
+        cells = rows.take(norm_ids) * CASES + words.case_of_word
+        masks = by_case.ravel().take(cells).take(words.written.ids)
 
-        def is_listed(name: str) -> np.ndarray:
-            return self._indexes[name].has(norms.hashes)
-
-        is_name_if_capitalised = is_listed("capitalised_names") | (
-            ~is_listed("ordinary") & _is_like_a_name(norms)
+        inner = np.flatnonzero(masks == _IF_INNER)
+        # The second word of `Acme Bank` counts too.
+        is_name = words.follows_lower_case(inner) | words.can_go_on[inner] & (
+            masks[inner - 1] == NAME
         )
-        is_name = is_listed("names")[ids]
-        is_name |= is_name_if_capitalised[ids] & np.isin(words.cases, [TITLE, UPPER, MIXED])
-        is_name |= is_listed("acronyms")[ids] & (words.cases == UPPER)
-        masks = np.select(
-            [is_listed("pronouns")[ids], is_listed("identities")[ids], is_name],
-            [PRONOUN, IDENTITY, NAME],
-            UNMASKED,
-        )
+        masks[inner] = np.where(is_name, NAME, UNMASKED)
         starts, ends, _ = self._phrases.find(words)
         masks[ranges(starts, ends - starts)] = NAME
         return masks
@@ -67,8 +77,15 @@ class Masks:
         return Masks(json.loads(gzip.decompress(packed)))
 
     @cached_property
-    def _indexes(self) -> dict[str, HashIndex]:
-        return {name: HashIndex.of(hash_words(words)) for name, words in self.lists.items()}
+    def _table(self) -> tuple[HashIndex, np.ndarray]:
+        """A row a listed norm, and a column a case. The last two rows are for unlisted words."""
+        hashes = {name: hash_words(self.lists.get(name, ())) for name in _RULES}
+        index = HashIndex.of(np.unique(np.concatenate(list(hashes.values()))))
+        by_case = np.full((len(index.keys) + 2, CASES), UNMASKED, np.int8)
+        by_case[-2, _CAPITALISED] = NAME
+        for name, (cases, mask) in _RULES.items():
+            by_case[index.find(hashes[name])[:, None], cases] = mask
+        return index, by_case
 
     @cached_property
     def _phrases(self) -> Phrases:

@@ -45,8 +45,13 @@ class Words:
 
     @cached_property
     def cases(self) -> np.ndarray:
+        return self.case_of_word.take(self.written.ids)
+
+    @cached_property
+    def case_of_word(self) -> np.ndarray:
+        """An entry for each of the distinct words that are `written`."""
         cases = _CASE_OF_BITS.take(self.written.vocabulary.shapes & _CASE_BITS)
-        return (cases * (self._kind_of_word == LETTERS)).take(self.written.ids)
+        return cases * (self._kind_of_word == LETTERS)
 
     @cached_property
     def is_first(self) -> np.ndarray:
@@ -61,6 +66,9 @@ class Words:
 
     def follows(self, positions: np.ndarray, *norms: str) -> np.ndarray:
         return ~self.is_first[positions] & self.is_norm(positions - 1, *norms)
+
+    def follows_lower_case(self, positions: np.ndarray) -> np.ndarray:
+        return self.can_go_on[positions] & (self.cases[positions - 1] == LOWER)
 
     def is_shouted(self, positions: np.ndarray) -> np.ndarray:
         """Whether each word's tweet is in capitals, so that they tell nothing."""

@@ -1,8 +1,16 @@
-"""Model-written drills for what real tweets teach too seldom: negation, and emoji on their own."""
+"""Model-written drills for what real tweets teach too seldom, such as negation and lone emoji."""
+
+import random
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from importlib import resources
+from typing import Any
 
 import polars as pl
 
-from corpora.shape import ANGRY, CALM, EXCITED, HAPPY, SAD, UNHAPPY
+from corpora.shape import ANGRY, CALM, EXCITED, HAPPY, SAD, SEED, TRAIN, UNHAPPY, feelings, shaped
+from corpora.spans import with_targets
 from moodmap_udfs.text.emojis import emoji_names
 from moodmap_udfs.text.emoticons import symbol_class
 
@@ -27,16 +35,6 @@ _VERB_FRAMES = [
     ("we {} it here", "we don't {} it here"),
     ("I did {} that one", "I didn't {} that one"),
 ]
-_STRENGTHENED = [
-    "never been happier",
-    "couldn't be happier",
-    "couldn't be prouder",
-    "never felt better",
-    "couldn't ask for more",
-    "can't thank you enough",
-    "no complaints at all",
-    "never disappoints",
-]
 _EMOJI = {
     **dict.fromkeys(["joy", "love", "approval"], HAPPY),
     **dict.fromkeys(["anger", "fear"], ANGRY),
@@ -47,7 +45,45 @@ _EMOJI = {
 }
 
 
+_SIDES = {"+": "positive", "-": "negative", "=": "neutral"}
+
+
 def drills() -> pl.DataFrame:
+    described = tomllib.loads((resources.files(__package__) / "drills.toml").read_text("utf-8"))
+    chance = random.Random(SEED)
+    written = (_written(drill, described["words"], chance) for drill in described["drills"])
+    return pl.concat(shaped(tweets, "drills") for tweets in (_negations_and_emoji(), *written))
+
+
+def _written(
+    drill: Mapping[str, Any], words: Mapping[str, str], chance: random.Random
+) -> pl.DataFrame:
+    def choose(choices: re.Match[str]) -> str:
+        return chance.choice(words.get(choices[1], choices[1]).split("|"))
+
+    texts = []
+    for text in chance.choices(drill["patterns"], k=drill["count"]):
+        while "{" in text:
+            text = re.sub(r"{([^{}]*)}", choose, text)
+        texts.append(" ".join(text.split()))
+    tweets = pl.DataFrame({"text": texts}).unique(maintain_order=True)
+    if "feelings" in drill:
+        return tweets.with_columns(feelings=feelings(drill["feelings"]), neutral=0)
+    if "neutral" in drill:
+        return tweets.with_columns(neutral=1)
+    return with_targets(pl.DataFrame(row for text in tweets["text"] for row in _targets(text)))
+
+
+def _targets(marked: str) -> Iterator[dict[str, Any]]:
+    mark = r"\[([-+=])(.*?)]"
+    text = re.sub(mark, r"\2", marked)
+    for number, target in enumerate(re.finditer(mark, marked)):
+        start = target.start() - len("[+]") * number
+        span = {"start": start, "end": start + len(target[2])}
+        yield {"text": text, **span, "label": _SIDES[target[1]], "split": TRAIN}
+
+
+def _negations_and_emoji() -> pl.DataFrame:
     rows: list[tuple[str, list[float], float | None]] = []
     for words, frames, is_pleasant in [
         (_PLEASANT, _FRAMES, True),
@@ -61,7 +97,6 @@ def drills() -> pl.DataFrame:
                 # "Not happy" is unhappy, but "not angry" is at most relieved.
                 text = negated.format(word)
                 rows.append((text, UNHAPPY, 0) if is_pleasant else (text, CALM, None))
-    rows += [(text, HAPPY, 0) for text in _STRENGTHENED * 5]
     classes = {emoji: symbol_class(emoji) for emoji in emoji_names() if len(emoji) == 1}
     rows += [(emoji, _EMOJI[kind], 0) for emoji, kind in classes.items() if kind in _EMOJI]
     schema = {"text": pl.String, "quadrants": pl.List(pl.Float64), "neutral": pl.Float64}
