@@ -9,7 +9,6 @@ import pytest
 
 from moodmap import explain, load_model, save_model
 from moodmap.entities.tagger_folders import load_tagger
-from moodmap.ml.model_folders import BUNDLED
 
 
 @pytest.fixture
@@ -19,14 +18,9 @@ def stored(tmp_path):
     return tmp_path
 
 
-@pytest.fixture
-def released_model(tmp_path):
-    """The default model of version 0.2, which has today's weights but heeds no detector."""
-    folder = shutil.copytree(BUNDLED, tmp_path / "released-model")
-    description = json.loads((folder / "model.json").read_text()) | {"format_version": 1}
-    del description["heeds_detector"]
-    (folder / "model.json").write_text(json.dumps(description, indent=1))
-    return folder
+# The bundled model and tagger of versions 0.1 and 0.2.
+BUNDLED_THEN = Path(__file__).parent / "stored/released-0.2"
+AS_RELEASED = ("--model", BUNDLED_THEN / "model", "--ner-model", BUNDLED_THEN / "tagger")
 
 
 @pytest.mark.parametrize(
@@ -51,10 +45,10 @@ def test_a_tagger_of_format_1(stored, tag):
     assert tag("Back in Canada", tagger=tagger) == [[("Canada", "LOC", "canada")]]
 
 
-def test_an_output_folder_of_format_1(moodmap, stored, released_model):
+def test_an_output_folder_of_format_1(moodmap, stored):
     old = stored / "output-1"
     moodmap("report", old, "--out", stored / "again")
-    moodmap("run", stored / "posts.csv", "--model", released_model, "--out", stored / "anew")
+    moodmap("run", stored / "posts.csv", *AS_RELEASED, "--out", stored / "anew")
     for folder in ("again", "anew"):
         top = pl.read_csv(stored / folder / "top_entities.csv")
         assert top.equals(pl.read_csv(old / "top_entities.csv"))
@@ -63,14 +57,14 @@ def test_an_output_folder_of_format_1(moodmap, stored, released_model):
     assert len({(models["emotion"]["id"], models["entities"]["id"]) for models in ids}) == 1
 
 
-def test_a_day_of_format_1_adds_up_with_a_new_one(moodmap, stored, released_model):
+def test_a_day_of_format_1_adds_up_with_a_new_one(moodmap, stored):
     source, days = stored / "days-posts.csv", stored / "days-1"
     moodmap("run", source, "--date", "2026-03-11", "--out", days)
     with pytest.raises(SystemExit, match="differ in their emotion model"):
         moodmap("report", days)
-    moodmap("run", source, "--date", "2026-03-11", "--model", released_model, "--out", days)
+    moodmap("run", source, "--date", "2026-03-11", *AS_RELEASED, "--out", days)
     moodmap("report", days)
-    moodmap("run", source, "--out", stored / "whole")
+    moodmap("run", source, *AS_RELEASED, "--out", stored / "whole")
     merged, whole = (
         pl.read_csv(each / "top_entities.csv") for each in (days / "report", stored / "whole")
     )
