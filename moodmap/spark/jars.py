@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
@@ -47,7 +48,9 @@ SPARK_NLP_FOR_ONNX = Jars(
 def require_jars(spark: SparkSession, jars: Jars) -> None:
     if not has_class(jars.telltale):
         is_cluster = not is_local(spark.sparkContext.master)
-        add_jars(spark, _resolved(spark, jars), to_executors=is_cluster)
+        with FileLock(cache_folder("jars") / ".lock"):  # two first runs would share Ivy's files
+            paths = _resolved(spark, jars)
+        add_jars(spark, paths, to_executors=is_cluster)
 
 
 def _resolved(spark: SparkSession, jars: Jars) -> list[str]:

@@ -126,6 +126,7 @@ def test_a_missing_connection_does_not_mean_yarn(airflow):
     assert "Spark-Submit cmd" not in airflow.log
 
 
+@pytest.mark.long
 def test_the_weekly_model_is_promoted(airflow, posts, tmp_path):
     (tmp_path / "recipe.toml").write_text("[classifiers]\nnaive_bayes = [1]")
     posts.select(text="still " + pl.col("plain"), label="feeling").write_csv(

@@ -90,6 +90,7 @@ def test_a_second_run_without_tweets_asks_the_teacher_nothing(trained, moodmap, 
     assert (metrics["tagger"]["f1"] > 0.9, metrics["tweets"]["tagged_by_teacher"]) == (True, 0)
 
 
+@pytest.mark.long
 def test_the_examples_in_the_docs(trained, moodmap, documented, tmp_path, monkeypatch):
     folder, _ = trained
     monkeypatch.chdir(tmp_path)
