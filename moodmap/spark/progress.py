@@ -29,13 +29,33 @@ class Stopwatch:
         console.print(f"{activity}: {self.seconds[name]:.1f} s", style="dim")
 
     def _watch(self, activity: str, started: float, finished: threading.Event) -> None:
+        shown_at, starts = started, dict[int, float]()
         with console.status(activity) as status:
-            while not finished.wait(0.5 if console.is_terminal else SECONDS_BETWEEN_LOG_LINES):
-                line = f"{activity}: {time.monotonic() - started:.0f} s so far{self._tasks()}"
-                (status.update if console.is_terminal else console.print)(line)
+            while not finished.wait(0.5):
+                now = time.monotonic()
+                line = f"{activity}: {now - started:.0f} s so far{self._tasks(now, starts)}"
+                if console.is_terminal:
+                    status.update(line)
+                elif now - shown_at >= SECONDS_BETWEEN_LOG_LINES:
+                    console.print(line)
+                    shown_at = now
 
-    def _tasks(self) -> str:
+    def _tasks(self, now: float, starts: dict[int, float]) -> str:
+        """`starts` keeps when each of Spark's stages was first seen."""
         infos = map(self._tracker.getStageInfo, self._tracker.getActiveStageIds())
         stages = [info for info in infos if info]
+        seconds = now - min((starts.setdefault(s.stageId, now) for s in stages), default=now)
         done, total = sum(s.numCompletedTasks for s in stages), sum(s.numTasks for s in stages)
-        return f", {done} of {total} tasks in this step" if total > 1 else ""
+        running = sum(stage.numActiveTasks for stage in stages)
+        if total < 2:
+            return ""
+        return f", {done} of {total} tasks in this step{time_left(seconds, done, running, total)}"
+
+
+def time_left(seconds: float, done: int, running: int, total: int) -> str:
+    """The running tasks are taken to be half done."""
+    if not done:
+        return ""
+    progress = done + running / 2
+    left = seconds * max(total - progress, 0) / progress
+    return f", about {left:.0f} s left" if left < 120 else f", about {left / 60:.0f} min left"
