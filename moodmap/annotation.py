@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 
 from moodmap.entities.alias_files import AliasSource, read_aliases
 from moodmap.entities.annotator import EntityAnnotator
-from moodmap.entities.engine_choice import for_languages
+from moodmap.entities.engine_choice import suited_to
 from moodmap.ml.model_folders import ModelSource, load_model
 from moodmap.options import NerOptions
 from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS, transform_text
@@ -50,6 +50,6 @@ def _annotate(
     ignore: str | Path | Iterable[str] | None = None,
 ) -> DataFrame:
     given = NerOptions(ner=ner, ner_model=str(ner_model) if ner_model else None)
-    options = for_languages(given, model.languages) if model else for_languages(given)
+    options = suited_to(given, model.scorer.kind, model.languages) if model else suited_to(given)
     annotator = EntityAnnotator(tweets.sparkSession, options, read_aliases(aliases, ignore))
     return annotator.annotate(tweets, model).result()

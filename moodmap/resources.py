@@ -19,7 +19,7 @@ def cache_folder(name: str) -> Path:
 
 def require(package: str, purpose: str) -> None:
     if importlib.util.find_spec(package) is None:
-        extra = "neural" if package in ("torch", "onnxruntime") else "papers"
+        extra = "neural" if package == "torch" else "papers"
         raise SetupError(
             f"{purpose} needs {package}, which is not installed. "
             f'Install moodmap with the extra {extra}: in a clone, pip install ".[{extra}]"'

@@ -28,9 +28,9 @@ class _Stage(Params, DefaultParamsReadable, DefaultParamsWritable):
 
 
 class EmotionClassifier(_Stage, Model):
-    """Adds `emotion`, `quadrant`, `confidence`, `basis` and `language` to tweets."""
+    """Adds `emotion`, `quadrant`, `confidence`, `basis`, `feeling` and `language` to tweets."""
 
-    model = declare_param("model", "a model folder, or None for the bundled model")
+    model = declare_param("model", "a model folder or a bundled model's name; None for the default")
 
     def __init__(self, model: str | None = None, *, text_column: str = "text") -> None:
         super().__init__(model=model, text_column=text_column)
@@ -42,7 +42,7 @@ class EmotionClassifier(_Stage, Model):
 class EntityFinder(_Stage, Transformer):
     """Adds `entities` to tweets."""
 
-    ner = declare_param("ner", "the engine: senna, spark-nlp, jieba or tags")
+    ner = declare_param("ner", "the engine: senna, accurate, spark-nlp, jieba or tags")
     ner_model = declare_param("ner_model", "as for --ner-model")
     aliases = declare_param("aliases", "a CSV or dict of names and their other spellings")
     ignore = declare_param("ignore", "a file or list of names to leave out")

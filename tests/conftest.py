@@ -23,8 +23,8 @@ from moodmap.entities.tagger_folders import load_tagger
 from moodmap.spark.session import changed_settings, start_session
 from moodmap_udfs.annotate import entities_of
 from moodmap_udfs.entities.engines.senna import Senna
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import split
-from moodmap_udfs.text.words import words_of
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
@@ -120,7 +120,7 @@ def tag():
 
     def find(*texts, tagger=bundled, aliases=None, ignore=None):
         texts, listed = pa.array(texts, pa.string()), read_aliases(aliases, ignore)
-        found = entities_of(texts, words_of(split(texts)), Senna(tagger), listed)
+        found = entities_of(texts, ModelInput(split(texts), {}), Senna(tagger), listed)
         return [[tuple(entity.values()) for entity in of_text] for of_text in found.to_pylist()]
 
     return find

@@ -7,7 +7,7 @@ from pyspark.ml import Pipeline, PipelineModel
 
 import moodmap as api
 
-OURS = ["emotion", "quadrant", "confidence", "basis", "entities", "wording", "language"]
+OURS = ["emotion", "quadrant", "confidence", "basis", "feeling", "language", "entities", "wording"]
 TEXT = "Back in NYC #happy"
 
 
@@ -43,7 +43,7 @@ def test_a_null_text_gets_nulls(spark, ner):
     tweets = spark.createDataFrame([(1, None), (2, "@ann in Lisbon #happy")], "n int, text string")
     annotated = api.annotate(tweets, ner=ner).localCheckpoint()
     missing, whole = annotated.orderBy("n").select(OURS).collect()
-    assert (missing[:5], None in whole) == ((None, None, None, None, []), False)
+    assert (missing[:7], None in whole) == ((*[None] * 6, []), False)
     assert {row.emotion for row in api.count_entities(annotated).collect()} == {"HappyActive"}
 
 
@@ -54,7 +54,7 @@ def test_the_text_may_be_in_any_column(spark, tmp_path):
     by_stages = PipelineModel.load(str(tmp_path / "pipeline")).transform(tweets)
     for annotated in (api.annotate(tweets, text_column="my.body"), by_stages):
         assert annotated.first().language == "en"
-        assert annotated.drop("language").columns == ["my.body", "text", *OURS[:-1]]
+        assert annotated.columns == ["my.body", "text", *OURS]
         assert annotated.first()[:3] == (TEXT, "Stuck in Rome #furious", "HappyActive")
         assert keys(annotated) == ["nyc"]
     assert api.analyse(by_stages, text_column="my.body").examples["text"].to_list() == [TEXT]

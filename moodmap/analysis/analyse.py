@@ -28,7 +28,8 @@ from moodmap.spark.table import ScannedTable
 from moodmap.time_options import zone_of
 from moodmap_udfs.analysis.measures import Baseline
 from moodmap_udfs.analysis.segments import by_group
-from moodmap_udfs.analysis.small_tables import by_distinctiveness
+from moodmap_udfs.analysis.small_tables import by_distinctiveness, uses_by_feeling
+from moodmap_udfs.emotions import FEELINGS
 
 TOP_ENTITIES = 100  # of each emotion, by count and by distinctiveness
 MOST_GROUPS = 30
@@ -50,6 +51,7 @@ class Analysis:
     periods: Periods | None
     top_entities: pl.DataFrame
     entities: pl.DataFrame  # every row of the entities that are profiled
+    feelings: pl.DataFrame  # of those entities: `key`, `feeling` and `tweets`
     words: pl.DataFrame
     examples: pl.DataFrame | None
     timeline: pl.DataFrame | None
@@ -104,12 +106,13 @@ def analysis_of(corpus: Corpus, options: ReportOptions, timezone: str, keep: Kee
     if spikes is not None:
         leading += [each["key"] for behind in spikes["entities"].to_list() for each in behind]
     entities = entities.filter(pl.col("key").is_in(leading))
-    texts, entity_timeline = _follow(corpus, timeline, entities)
+    texts, feelings, entity_timeline = _follow(corpus, timeline, entities)
     return Analysis(
         corpus,
         timeline.periods if timeline else None,
         top,
         entities,
+        feelings,
         keywords_and_examples.telling_words(texts),
         None if options.no_examples else keywords_and_examples.examples(texts),
         timeline.table() if timeline else None,
@@ -122,15 +125,19 @@ def analysis_of(corpus: Corpus, options: ReportOptions, timezone: str, keep: Kee
 
 def _follow(
     corpus: Corpus, timeline: Timeline | None, entities: pl.DataFrame
-) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    """Sample the texts of some entities, and count them by period, in one pass."""
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame | None]:
+    """Sample the texts of some entities, and count them by feeling and by period, in one pass."""
     keys = entities["key"].unique(maintain_order=True).to_list()
     summaries = [keywords_and_examples.text_summary(entities, corpus.baseline.emotions)]
-    summaries += [timeline.entity_summary(keys)] if timeline else []
-    rows = corpus.scan_entities("keys", "wording", "created_at", "text", "confidence", *AUTHOR)
-    texts, *counts = rows.summarise(*summaries)
+    summaries += [uses_by_feeling(keys), *([timeline.entity_summary(keys)] if timeline else [])]
+    columns = ("keys", "wording", "created_at", "text", "confidence", "feeling", *AUTHOR)
+    texts, feelings, *counts = corpus.scan_entities(*columns).summarise(*summaries)
+    feelings = feelings.sort("key", "feeling").with_columns(
+        pl.lit(pl.Series("key", keys, pl.String)).gather("key"),
+        pl.lit(pl.Series("feeling", list(FEELINGS))).gather("feeling"),
+    )
     by_period = timeline.entity_table(keys, *counts) if timeline else None
-    return keywords_and_examples.few_by_each_author(texts), by_period
+    return keywords_and_examples.few_by_each_author(texts), feelings, by_period
 
 
 def _leading(top: pl.DataFrame, most: int) -> list[str]:

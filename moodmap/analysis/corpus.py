@@ -27,6 +27,7 @@ _OPTIONAL = {
     "is_retweet": "boolean",
     "created_at": "timestamp",
     "text": "string",
+    "feeling": "string",
     "confidence": "float",
 }
 

@@ -174,6 +174,7 @@ def _merge(runs: Runs, notes: list[str]) -> RunManifest:
         sharing_an_id=sum(run.sharing_an_id for run in each),
         filters=f"--since {since} --until {until} {_other_filters(latest)}".strip(),
         emotions={name: sum(run.emotions[name] for run in each) for name in latest.emotions},
+        feelings={name: sum(run.feelings[name] for run in each) for name in latest.feelings},
         other_language=sum(run.other_language for run in each),
         languages=dict(sum((Counter(run.languages) for run in each), Counter())),
         wording_version=min(run.wording_version for run in each),

@@ -17,14 +17,14 @@ from moodmap.commands.tweet_steps import (
 )
 from moodmap.entities.alias_files import read_aliases
 from moodmap.entities.annotator import EntityAnnotator
-from moodmap.entities.engine_choice import for_languages
+from moodmap.entities.engine_choice import suited_to
 from moodmap.errors import InputError
 from moodmap.options import DayOptions, NerOptions, ReadOptions, ReportOptions
 from moodmap.sources.reader import Input
 from moodmap.spark.columns import require_columns
 from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS
 from moodmap.storage.layouts import TWEETS
-from moodmap.storage.manifest import read_manifest
+from moodmap.storage.manifest import EmotionModel, read_manifest
 from moodmap.storage.mongo_sink import MongoSink
 from moodmap.storage.paths import Location
 from moodmap.storage.stored_tweets import read_stored_tweets
@@ -55,7 +55,7 @@ def run_on_input(spark: SparkSession, path: str, out: Location, request: RunRequ
 
     def plan(run: Run) -> list[Step]:
         emotion, ner = request.emotion, request.ner
-        entities = _annotator(run, ner, emotion.model.languages) if emotion and ner else None
+        entities = _annotator(run, ner, emotion.description) if emotion and ner else None
         annotation = Annotation(emotion, entities, request.translator)
         source = Input(spark, path, reading, may_be_empty=bool(request.day))
         steps = [_first_step(run, source, annotation, request)]
@@ -75,7 +75,7 @@ def find_in_folder(spark: SparkSession, folder: Location, out: Location, ner: Ne
 
     def plan(run: Run) -> list[Step]:
         stored = read_manifest(folder)
-        entities = _annotator(run, ner, stored.emotion_model.languages)
+        entities = _annotator(run, ner, stored.emotion_model)
         tweets = read_stored_tweets(spark, {folder: stored})
         return [AnnotateStored(folder, stored, tweets, Annotation(entities=entities))]
 
@@ -113,10 +113,11 @@ def _first_step(run: Run, source: Input, annotation: Annotation, request: RunReq
     return AnnotateStored(run.out, run.earlier, tweets, annotation)
 
 
-def _annotator(run: Run, ner: NerOptions, languages: Sequence[str]) -> EntityAnnotator:
+def _annotator(run: Run, ner: NerOptions, model: EmotionModel) -> EntityAnnotator:
     with run.stopwatch.stage("load_ner", "Loading the entity model"):
         aliases = read_aliases(ner.aliases, ner.ignore)
-        return EntityAnnotator(run.spark, for_languages(ner, languages), aliases)
+        options = suited_to(ner, model.classifier, model.languages)
+        return EntityAnnotator(run.spark, options, aliases)
 
 
 def _with_group(reading: ReadOptions, group: str | None) -> ReadOptions:

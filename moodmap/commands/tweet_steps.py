@@ -15,13 +15,19 @@ from moodmap.sources.plain_parquet import PlainRows, find_plain_rows
 from moodmap.sources.reader import Input
 from moodmap.sources.row_counts import Ingested, count_undated
 from moodmap.spark.arrow import ArrowMap
-from moodmap.spark.one_pass import EMOTION_COLUMNS, ENTITY_COLUMNS, LANGUAGE, has_language, one_pass
+from moodmap.spark.one_pass import (
+    EMOTION_COLUMNS,
+    ENTITY_COLUMNS,
+    YIELDING_COLUMNS,
+    free_columns,
+    one_pass,
+)
 from moodmap.spark.scan import Scan
 from moodmap.storage.fingerprints import fingerprint
 from moodmap.storage.inventory import entry_of, written_files
 from moodmap.storage.layouts import ROWS, TWEETS
 from moodmap.storage.manifest import FORMAT_VERSION, EmotionModel, Models, RunManifest, Stamp
-from moodmap.storage.parquet_writer import write_empty, write_scan
+from moodmap.storage.parquet_writer import Tally, write_empty, write_scan
 from moodmap.storage.paths import Location, copy_path
 from moodmap.storage.swap import PROGRESS
 from moodmap_udfs.entities.wordings import WORDING_VERSION
@@ -73,22 +79,24 @@ class Annotation:
 
     @property
     def is_one_pass(self) -> bool:
-        return not self.translator and not (self.entities and self.entities.engine.is_slow)
+        return not self.translator and not self.is_slow
 
-    def write(self, tweets: DataFrame, run: Run, rows: Scan | None = None) -> Counter[tuple]:
-        """Annotate and store `tweets`, or other `rows` like them, and count them.
+    @property
+    def is_slow(self) -> bool:
+        is_model_slow = self.emotion and self.emotion.model.is_slow
+        return bool(is_model_slow or (self.entities and self.entities.engine.is_slow))
 
-        They are counted by emotion and then, if that column is added here, by language.
-        """
+    def write(self, tweets: DataFrame, run: Run, rows: Scan | None = None) -> Tally:
+        """Annotate and store `tweets`, or other `rows` like them, and count them."""
         target = run.staging / "tweets"
         if self.translator:
             tweets = translating(tweets, self.translator).result()
         if annotating := self._annotating(tweets, run):
-            by_language = [LANGUAGE] if self.emotion and not has_language(tweets) else []
-            return write_scan(annotating.scan(rows), target, "emotion", *by_language)
+            by = ["emotion", *free_columns(tweets)] if self.emotion else []
+            return write_scan(annotating.scan(rows), target, *by)
         return write_scan(rows or Scan.of(tweets), target)
 
-    def record(self, counts: Counter[tuple], manifest: RunManifest) -> None:
+    def record(self, counts: Tally, manifest: RunManifest) -> None:
         manifest.models = manifest.models.model_copy(
             update={part: model for part, model in self.models if model}
         )
@@ -96,9 +104,12 @@ class Annotation:
             manifest.add_settings(**asdict(self.entities.options))
             manifest.wording_version = WORDING_VERSION
         if self.emotion:
-            emotions, languages = _totals(counts, 0), _totals(counts, 1)
+            emotions, feelings, languages = map(counts.by, ("emotion", *YIELDING_COLUMNS))
             manifest.format_version = FORMAT_VERSION
             manifest.emotions = {name: emotions[name] for name in self.emotion.model.emotions}
+            is_kept = "feeling" in map(str.lower, manifest.settings.keep)
+            named = () if is_kept else self.emotion.model.feelings
+            manifest.feelings = {name: feelings[name] for name in named}
             manifest.other_language = emotions[None]
             manifest.languages = {code: languages[code] for code in sorted(filter(None, languages))}
 
@@ -134,7 +145,7 @@ class ReadInput:
             self.annotation.record(counts, manifest)
             kept, dropped, target = counts.total(), Counter[str](), run.staging / "rejected"
             if kept < ingested.read:
-                dropped = _totals(write_scan(Scan.of(ingested.rejected), target, "reason"), 0)
+                dropped = write_scan(Scan.of(ingested.rejected), target, "reason").by("reason")
             else:
                 write_empty(ingested.rejected.schema, target)
             manifest.rows = ingested.count_rows(kept, dropped, may_be_empty=source.may_be_empty)
@@ -150,18 +161,18 @@ class ReadInput:
         return find_plain_rows(self.source, aside)
 
     def _check(self, ingested: Ingested, run: Run) -> None:
-        if (entities := self.annotation.entities) and entities.engine.is_slow:
+        if self.annotation.is_slow:
             ingested.count_rows(ingested.tweets.count(), may_be_empty=self.source.may_be_empty)
         if not self.may_lose_tweets:
             check_keeps_tweets(run, ingested.tweets)
 
-    def _write(self, plain: PlainRows | None, run: Run) -> tuple[Ingested, Counter[tuple]]:
+    def _write(self, plain: PlainRows | None, run: Run) -> tuple[Ingested, Tally]:
         if not plain:
             return self.source.ingested, self.annotation.write(self.source.ingested.tweets, run)
         counts = self.annotation.write(plain.like, run, plain.scan)
         rest = plain.ingest_rest(counts.total())
         if counts.total() < rest.read:
-            counts += self.annotation.write(rest.tweets, run)
+            counts.update(self.annotation.write(rest.tweets, run))
         return rest, counts
 
 
@@ -183,9 +194,8 @@ class AnnotateStored:
         stored, stale = self.stored, {"findings", "wording_version"}
         columns = [*ENTITY_COLUMNS] if stored.models.entities else []
         if stored.models.emotion and not self._lasting_models.emotion:
-            columns += EMOTION_COLUMNS
-            columns += [] if LANGUAGE in map(str.lower, stored.settings.keep) else [LANGUAGE]
-            stale |= {"emotions", "other_language", "languages"}
+            columns += [*EMOTION_COLUMNS, *free_columns(self.tweets)]
+            stale |= {"emotions", "feelings", "other_language", "languages"}
         run.manifest = RunManifest.model_validate(
             stored.model_dump(exclude_unset=True, exclude=stale)
             | {"models": self._lasting_models, "stamps": {"untagged": self._origin}}
@@ -228,14 +238,6 @@ class TakeStored:
 
     def _is_in_place(self, run: Run) -> bool:
         return self.folder.identity() == run.out.identity()
-
-
-def _totals(counts: Counter[tuple], column: int) -> Counter:
-    """Add up the counts by one of the columns that they are by, if they are by so many."""
-    totals: Counter = Counter()
-    for values, rows in counts.items():
-        totals.update(dict.fromkeys(values[column : column + 1], rows))
-    return totals
 
 
 def _copy_entries(folder: Location, run: Run, *entries: str) -> None:

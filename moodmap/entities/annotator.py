@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pyspark.sql import DataFrame, SparkSession
 
-from moodmap.entities.engine_choice import engine_files
+from moodmap.entities.engine_choice import ACCURATE, engine_files
 from moodmap.options import NerOptions
 from moodmap.spark.arrow import ArrowMap, broadcast
 from moodmap.spark.one_pass import one_pass
@@ -16,6 +16,7 @@ from moodmap_udfs.annotate import Tagging
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.model import Model
 from moodmap_udfs.runtime.broadcast import BroadcastModel
+from moodmap_udfs.runtime.model_files import digest_of
 
 
 class EntityEngine(Protocol):
@@ -42,13 +43,10 @@ class EntityEngine(Protocol):
 class ArrowEngine:
     """An engine of `moodmap_udfs.entities.engines`, in one pass with the emotion model."""
 
-    is_slow = False
-
-    def __init__(self, spark: SparkSession, options: NerOptions) -> None:
-        load, files, reports = engine_files(options)
-        self._engine = broadcast(spark, files, load)
-        self.name = options.ner_model or "bundled"
-        self.id = self._engine.id if files else str(options.ner)
+    def __init__(self, options: NerOptions) -> None:
+        self._load, self._files, reports = engine_files(options)
+        self.name, self.is_slow = options.ner_model or "bundled", options.ner == ACCURATE
+        self.id = digest_of(self._files) if self._files else str(options.ner)
         self.measured = json.loads(reports.get("metrics.json", "{}")).get("tagger")
 
     def annotate(
@@ -58,7 +56,9 @@ class ArrowEngine:
         aliases: BroadcastModel[Aliases],
         progress: Location | None,
     ) -> ArrowMap:
-        return one_pass(tweets, model, Tagging(self._engine, aliases))
+        is_own = model and model.id == self.id
+        engine = None if is_own else broadcast(tweets.sparkSession, self._files, self._load)
+        return one_pass(tweets, model, Tagging(engine, aliases), is_slow=self.is_slow)
 
 
 class EntityAnnotator:
@@ -83,7 +83,7 @@ class EntityAnnotator:
 
 def _load_engine(spark: SparkSession, options: NerOptions) -> EntityEngine:
     if options.ner != "spark-nlp":
-        return ArrowEngine(spark, options)
+        return ArrowEngine(options)
     from moodmap.entities.spark_nlp.engine import SparkNlpEngine  # pyspark.ml is slow to import
 
     return SparkNlpEngine(spark, options.ner_model)

@@ -12,7 +12,7 @@ def classify(
     """Add `emotion`, `quadrant`, `confidence` and `basis` to tweets.
 
     They are null for a null text, and for a tweet in a language that the model does not know.
-    `language` is added too, unless the tweets have a column of that name.
+    `feeling` and `language` are added too, unless the tweets have their own columns so named.
     """
 
     def add_emotions(texts: DataFrame) -> DataFrame:

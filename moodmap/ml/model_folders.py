@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from moodmap.errors import ModelError
-from moodmap.resources import DATA, require
+from moodmap.resources import DATA
 from moodmap.storage.layouts import MODEL
 from moodmap.storage.paths import locate
 from moodmap.storage.transaction import read_snapshot, results_in, write_folder
@@ -19,7 +19,8 @@ from moodmap_udfs.scorers import symbols
 from moodmap_udfs.scorers.network import Network
 
 BUNDLED = DATA / "default-model"
-_BUNDLED_NAMES = ("default", "weibo", "emoji")
+_TRAINED = ("default", "accurate", "weibo")
+_BUNDLED_NAMES = (*_TRAINED, "emoji")
 
 ModelSource = Model | str | Path | None
 
@@ -35,10 +36,9 @@ def load_model(source: ModelSource = None) -> Model:
     if not files:
         problem = "has no model.json" if folder.exists() else "does not exist"
         raise ModelError(
-            f"The model {folder} {problem}. Give a folder from `moodmap train`, weibo or emoji."
+            f"The model {folder} {problem}. Give a folder from `moodmap train`, "
+            "accurate, weibo or emoji."
         )
-    if "classifier/model.onnx" in files:
-        require("onnxruntime", f"The model {folder}")
     try:
         return Model.from_files(files)
     except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile) as error:
@@ -59,7 +59,7 @@ def holds_a_model(folder: str) -> bool:
 def measures_of(model: Model) -> dict[str, Any] | None:
     """The headline figures of a model's own `metrics.json`."""
     metrics = json.loads(model.reports.get("metrics.json", "{}"))
-    metrics = metrics.get("balanced_sample_out_of_fold", metrics)  # the bundled model's
+    metrics = metrics.get("balanced_sample", metrics)  # a bundled model's
     if "accuracy" not in metrics:
         return None
     figures = {name: metrics[name] for name in ("accuracy", "macro_f1", "tweets")}
@@ -69,10 +69,11 @@ def measures_of(model: Model) -> dict[str, Any] | None:
 def bundled_readers(codes: Sequence[str]) -> dict[str, list[str]]:
     """Name the trained models that come with moodmap and know some of these languages."""
     readers = {}
-    for folder in sorted(DATA.glob("*-model")):
-        known = primary_codes(json.loads((folder / "model.json").read_bytes())["languages"])
+    for name in _TRAINED:
+        described = json.loads((DATA / f"{name}-model/model.json").read_bytes())
+        known = primary_codes(described["languages"])
         if read := [code for code in codes if code in known]:
-            readers[folder.name.removesuffix("-model")] = read
+            readers[name] = read
     return readers
 
 

@@ -21,13 +21,20 @@ def entity_numbers(analysis: Analysis) -> dict[str, int]:
     return {key: number for number, key in enumerate(sizes["key"])}
 
 
-def details(analysis: Analysis, styles: Sequence[LabelStyle]) -> dict[str, Any]:
+def details(
+    analysis: Analysis, styles: Sequence[LabelStyle], feelings: pl.DataFrame | None
+) -> dict[str, Any]:
     numbers, place = entity_numbers(analysis), {style.name: n for n, style in enumerate(styles)}
     entities: list[dict[str, Any]] = [{"emotions": [None] * len(styles)} for _ in numbers]
     for row in analysis.entities.iter_rows(named=True):
         entity = entities[numbers[row["key"]]]
         entity |= {"name": row["name"][:_LONGEST_NAME], "type": row["type"]}
         entity["emotions"][place[row["emotion"]]] = [row[measure] for measure in _MEASURES]
+    if feelings is not None:
+        for row in feelings.sort(-pl.col("tweets"), "feeling").iter_rows(named=True):
+            entities[numbers[row["key"]]].setdefault("feelings", []).append(
+                [row["feeling"], row["share"]]
+            )
 
     periods = analysis.periods
     starts = [periods.start(period) for period in range(periods.count)] if periods else []

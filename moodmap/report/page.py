@@ -18,9 +18,10 @@ from moodmap.report.findings import Sentence, percent
 from moodmap.report.fonts import embedded_font
 from moodmap.report.styles import LabelStyle, styles_of
 from moodmap.report.tables import report_tables
+from moodmap.report.tables.feelings import leading
 from moodmap.storage.manifest import RunManifest
 from moodmap_udfs.analysis.small_tables import by_distinctiveness
-from moodmap_udfs.emotions import is_neutral
+from moodmap_udfs.emotions import FEELINGS, is_neutral
 
 _MOST_SPIKES = 9
 _MOST_PANELS = 12
@@ -55,13 +56,14 @@ def render_report(
         numbers=numbers,
         names=dict(analysis.entities.select("key", "name").iter_rows()),
         findings=findings,
+        feelings=_feelings(run, csv_tables, styles),
         sections=_sections(csv_tables, templates),
         maps=_maps(analysis, styles, numbers),
         time=_time(analysis, styles),
         most_groups=MOST_GROUPS,
         panels=panels,
         cloud_size=(clouds.WIDTH, clouds.HEIGHT),
-        details=details(analysis, styles),
+        details=details(analysis, styles, csv_tables.get("feelings")),
         font=embedded_font(
             "".join([*totals, *analysis.entities["name"], *analysis.words["word"], *groups])
         ),
@@ -78,6 +80,18 @@ def render_report(
         if cloud
     }
     return {"report.html": page.encode(), **images}
+
+
+def _feelings(
+    run: RunManifest, csv_tables: Mapping[str, pl.DataFrame], styles: Sequence[LabelStyle]
+) -> list[tuple[LabelStyle, int, list[dict[str, Any]]]]:
+    """Give each feeling in its quadrant's colour, with its tweets and its leading entities."""
+    by_name, table = {style.name: style for style in styles}, csv_tables.get("feelings")
+    return [
+        (by_name[FEELINGS[name]]._replace(name=name), tweets, leading(table, name).to_dicts())
+        for name, tweets in run.feelings.items()
+        if table is not None
+    ]
 
 
 def _sections(csv_tables: Mapping[str, pl.DataFrame], templates: jinja2.Environment) -> list[tuple]:

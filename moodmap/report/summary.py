@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import polars as pl
 
 from moodmap.console import say, show_table
-from moodmap.ml.model_folders import bundled_readers
 from moodmap.report.tables import report_tables
-from moodmap.report.terminal import show_reading, show_rows
+from moodmap.report.tables.feelings import leading
+from moodmap.report.terminal import show_readers, show_reading, show_rows
 from moodmap.storage.manifest import RunManifest
 from moodmap_udfs.lang import language_name, primary_codes
 
@@ -27,6 +27,8 @@ def show_summary(run: RunManifest, csv_tables: Mapping[str, pl.DataFrame]) -> No
     if run.emotions:
         _show_languages(run)
         _show_emotions(run.emotions, csv_tables.get("top_entities"))
+    if any(run.feelings.values()):
+        _show_feelings(run, csv_tables.get("feelings"))
     for name, rows in csv_tables.items():
         if len(rows) and (show := report_tables()[name].show):
             show(rows)
@@ -44,8 +46,7 @@ def _show_languages(run: RunManifest) -> None:
         say(f"Languages: {', '.join(counts[:_LANGUAGES_SHOWN] + rest)}.")
     if foreign := run.other_language:
         say(f"{foreign:,} tweets are not in the model's language ({', '.join(known)}): no emotion.")
-        for model, codes in bundled_readers(others).items():
-            say(f"--model {model} reads {', '.join(map(language_name, codes))}.")
+        show_readers(others)
         if foreign > run.rows.kept / 2:
             say(
                 "That is most of them. Give --model emoji for any language, or a model of your "
@@ -61,3 +62,14 @@ def _show_emotions(totals: Mapping[str, int], top: pl.DataFrame | None) -> None:
             names = top.filter(emotion=emotion).head(10).select("name", "tweets").iter_rows()
             rows[-1].append(", ".join(f"{name} ({count:,})" for name, count in names) or "none")
     show_table(["Emotion", "Tweets", "Share", *([] if top is None else ["Top ten entities"])], rows)
+
+
+def _show_feelings(run: RunManifest, by_entity: pl.DataFrame | None) -> None:
+    rows = []
+    for feeling, tweets in Counter(run.feelings).most_common():
+        rows.append([feeling, tweets, f"{tweets / sum(run.emotions.values()):.0%}"])
+        if by_entity is not None:
+            names = leading(by_entity, feeling).select("name", "share").iter_rows()
+            rows[-1].append(", ".join(f"{name} ({share:.0%})" for name, share in names))
+    more = [] if by_entity is None else ["Entities with more than usual"]
+    show_table(["Feeling", "Tweets", "Share", *more], rows)

@@ -1,9 +1,10 @@
 """Metrics and explanations, on the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from moodmap.console import say, show_table
+from moodmap.ml.model_folders import bundled_readers
 from moodmap_udfs.lang import language_name
 
 if TYPE_CHECKING:
@@ -89,6 +90,11 @@ def show_comparison(results: "pl.DataFrame") -> None:
         show_table([title, *table.columns[1:]], table.rows())
 
 
+def show_readers(codes: Sequence[str]) -> None:
+    for model, known in bundled_readers(codes).items():
+        say(f"--model {model} reads {', '.join(map(language_name, known))}.")
+
+
 def show_explanation(explanation: "Explanation") -> None:
     if explanation.emotion is None:
         seeming = (
@@ -97,9 +103,11 @@ def show_explanation(explanation: "Explanation") -> None:
             else ""
         )
         say(f"No emotion: the text is not in a language that the model knows.{seeming}")
+        show_readers([explanation.language or ""])
         return
     basis = "by its hashtag" if explanation.basis == "hashtag" else "by the model"
-    say(f"{explanation.emotion}, {basis} (confidence {explanation.confidence:.2f})")
+    feeling = f" ({explanation.feeling})" if explanation.feeling else ""
+    say(f"{explanation.emotion}{feeling}, {basis} (confidence {explanation.confidence:.2f})")
     if explanation.words:
         say(
             "Decided by: "

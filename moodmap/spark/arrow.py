@@ -25,8 +25,10 @@ class ArrowMap:
 
     @staticmethod
     def adding(frame: DataFrame, compute: Compute, **columns: DataType) -> "ArrowMap":
-        kept = [field for field in frame.schema if field.name.lower() not in columns]
-        return ArrowMap(frame, compute, StructType(kept + fields_of(columns)))
+        """A column that is made again keeps its place."""
+        made = {field.name: field for field in fields_of(columns)}
+        kept = [made.pop(field.name.lower(), field) for field in frame.schema]
+        return ArrowMap(frame, compute, StructType([*kept, *made.values()]))
 
     def result(self) -> DataFrame:
         return self.scan().result()

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import takewhile
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql.types import (
     ArrayType,
     DataType,
@@ -16,10 +18,10 @@ from pyspark.sql.types import (
 )
 
 from moodmap.errors import InputError
-from moodmap.spark.arrow import ArrowMap, broadcast, fields_of
+from moodmap.spark.arrow import ArrowMap, broadcast
 from moodmap.spark.columns import swap_text, with_text_in
 from moodmap_udfs.annotate import Tagging, annotate
-from moodmap_udfs.model import Model
+from moodmap_udfs.model import Answer, Model
 
 ENTITIES = ArrayType(StructType([StructField(n, StringType()) for n in ("text", "type", "key")]))
 EMOTION_COLUMNS: dict[str, DataType] = {
@@ -28,8 +30,11 @@ EMOTION_COLUMNS: dict[str, DataType] = {
     "confidence": FloatType(),
     "basis": StringType(),
 }
-LANGUAGE = "language"
+# These follow those above, but give way to a column of the user's: many exports have such names.
+YIELDING_COLUMNS = ("feeling", "language")
 ENTITY_COLUMNS: dict[str, DataType] = {"entities": ENTITIES, "wording": LongType()}
+
+_TASKS_A_CORE = 12  # of a slow model: they end close together, and show progress
 
 
 def one_pass(
@@ -37,29 +42,40 @@ def one_pass(
     model: Model | None,
     tagging: Tagging | None = None,
     *,
-    by_valence: bool = False,
+    confidence_in: Answer = "emotion",
+    is_slow: bool = False,
 ) -> ArrowMap:
     """Add the emotion's columns if there is a `model`, and the entities' if there is `tagging`."""
-    spark = tweets.sparkSession
+    spark, free = tweets.sparkSession, free_columns(tweets)
+    if is_slow or (model and model.is_slow):
+        tweets = _shared_out(tweets)
     compute = partial(
         annotate,
         model=broadcast(spark, model.scoring_files, Model.from_files) if model else None,
         tagging=tagging,
-        by_valence=by_valence,
-        keeps_language=has_language(tweets),
+        confidence_in=confidence_in,
+        unwanted=set(YIELDING_COLUMNS) - set(free),
     )
-    added = (EMOTION_COLUMNS if model else {}) | (ENTITY_COLUMNS if tagging else {})
-    if model and not has_language(tweets):
-        added[LANGUAGE] = StringType()
-    # A column that is made again keeps its place.
-    made = {field.name: field for field in fields_of(added)}
-    kept = [made.pop(field.name.lower(), field) for field in tweets.schema]
-    return ArrowMap(tweets, compute, StructType([*kept, *made.values()]))
+    added = {**EMOTION_COLUMNS, **dict.fromkeys(free, StringType())} if model else {}
+    return ArrowMap.adding(tweets, compute, **added, **(ENTITY_COLUMNS if tagging else {}))
 
 
-def has_language(tweets: DataFrame) -> bool:
-    """Many exports have a column of that name, which is left as it is."""
-    return LANGUAGE in map(str.lower, tweets.columns)
+def _shared_out(tweets: DataFrame) -> DataFrame:
+    """Give every core work, even from one small file, and keep the rows in their order."""
+    if tweets.isStreaming:
+        return tweets
+    tasks = _TASKS_A_CORE * tweets.sparkSession.sparkContext.defaultParallelism
+    numbered = tweets.withColumn("_place", F.monotonically_increasing_id())
+    shared = numbered.repartitionByRange(tasks, "_place")
+    return shared.sortWithinPartitions("_place").drop("_place")
+
+
+def free_columns(tweets: DataFrame) -> list[str]:
+    """List the yielding columns that the tweets lack, or have from an earlier `classify`."""
+    names = [name.lower() for name in tweets.columns]
+    following = names[names.index("basis") + 1 :] if _has_own(tweets, EMOTION_COLUMNS) else []
+    ours = list(takewhile(YIELDING_COLUMNS.__contains__, following))
+    return [name for name in YIELDING_COLUMNS if name in ours or name not in names]
 
 
 def transform_text(

@@ -26,6 +26,7 @@ _PARTITIONS = "spark.sql.shuffle.partitions"
 _WORKER_ENVIRONMENT = {
     # Spark already runs one task a core.
     **dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
+    "TOKENIZERS_PARALLELISM": "false",
     # Keep freed memory for the next batch: faulting it back in takes a fifth of a worker's time.
     **dict.fromkeys(("MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"), str(2**29)),
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",

@@ -14,7 +14,8 @@ _REPORT = (
 )
 _SCORER = (
     r"(?:classifier|neutral)(?:/first|/second|/pretrained)*/"
-    r"(?:(?:features|lexicon|merge|emotions|tokenizer)\.json|weights\.npz|model\.onnx)"
+    r"(?:(?:features|lexicon|merge|emotions|tokenizer|symbols)\.json|masks\.json\.gz"
+    r"|weights\.npz|model\.onnx)"
 )
 _TEACHER = r"teacher/(?:(?:config|tokenizer|tokenizer_config)\.json|model\.safetensors)"
 
@@ -36,6 +37,8 @@ def _files_of_run(marker: bytes) -> str:
         patterns.append(_REPORT)
         if opposed_polarities(list(run["emotions"])):
             patterns.append(r"for_and_against\.csv")
+        if run.get("feelings"):
+            patterns.append(r"feelings\.csv")
         if run["models"]["emotion"].get("classifier") == "symbols":
             patterns.append(r"symbols\.csv")
     return "|".join(patterns)

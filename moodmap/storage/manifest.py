@@ -11,7 +11,7 @@ from moodmap.storage.layouts import TWEETS, FolderKind
 from moodmap.storage.paths import Location, to_json
 from moodmap.storage.transaction import recover
 
-FORMAT_VERSION = 2  # 1 lacks `language`
+FORMAT_VERSION = 2  # 1 lacks `feeling` and `language`
 
 
 class _Record(BaseModel, extra="allow"):
@@ -93,6 +93,7 @@ class RunManifest(_Record):
     sharing_an_id: int = 0
     filters: str = ""
     emotions: dict[str, int] = {}
+    feelings: dict[str, int] = {}
     other_language: int = 0
     languages: dict[str, int] = {}  # of the tweets whose language is stated or could be told
     wording_version: int = 1

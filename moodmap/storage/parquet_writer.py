@@ -22,6 +22,16 @@ _WRITTEN = StructType(
 )
 
 
+class Tally(Counter[tuple[tuple[str, str | None], ...]]):
+    """Rows, by pairs of a column's name and its value."""
+
+    def by(self, column: str) -> Counter:
+        totals: Counter = Counter()
+        for pairs, rows in self.items():
+            totals[dict(pairs).get(column)] += rows
+        return totals
+
+
 def write_parquet(frame: DataFrame, target: Location) -> DataFrame:
     plain = {f"parquet.enable.dictionary#{name}": "false" for name in VARIED}
     target.delete()  # whatever a failed run left
@@ -33,7 +43,7 @@ def read_back(spark: SparkSession, schema: StructType, target: Location) -> Data
     return spark.read.schema(schema).parquet(target.pattern)
 
 
-def write_scan(rows: Scan, target: Location, *by: str) -> Counter[tuple]:
+def write_scan(rows: Scan, target: Location, *by: str) -> Tally:
     """Store some rows, and count them by their values in some columns of strings.
 
     On a disk the workers write them, which is far faster than handing them back to the JVM, and
@@ -41,9 +51,8 @@ def write_scan(rows: Scan, target: Location, *by: str) -> Counter[tuple]:
     """
     if has_scheme(target.path):
         stored = write_parquet(rows.result(), target)
-        return Counter(
-            {tuple(values): rows for *values, rows in stored.groupBy(*by).count().collect()}
-        )
+        counted = stored.groupBy(*by).count().collect()
+        return Tally({tuple(zip(by, values, strict=True)): rows for *values, rows in counted})
     attempts = target / "_attempts"
     (attempts / ".made").write(b"")
     folder = Path(attempts.path).resolve()
@@ -53,13 +62,13 @@ def write_scan(rows: Scan, target: Location, *by: str) -> Counter[tuple]:
         name = f"part-{task.partitionId():05}-{task.taskAttemptId()}.zstd.parquet"
         return write_part(batches, folder / name, by)
 
-    counts: Counter[tuple] = Counter()
+    counts = Tally()
     written = rows.then(write, _WRITTEN).result().collect()
     # Only the attempt that Spark accepts reports its file.
     for file in {row.file for row in written}:
         (attempts / file).move(target / file)
     for row in written:
-        counts[tuple(row["values"])] += row.rows
+        counts[tuple(zip(by, row["values"], strict=True))] += row.rows
     attempts.delete()
     if not written and not (target / "_SUCCESS").exists():
         write_empty(rows.schema, target)

@@ -63,8 +63,8 @@ def test_the_main_job_by_spark_submit(source, tmp_path):
     assert job.returncode == 0, job.stdout + job.stderr
     assert "Canada (1), Chicago (1)" in job.stdout
     assert " INFO " not in job.stdout + job.stderr
-    entries = ["clouds", "entity_counts", "examples", "rejected", "report.html", "run.json"]
-    entries += ["top_entities.csv", "tweets", "words"]
+    entries = ["clouds", "entity_counts", "examples", "feelings.csv", "rejected", "report.html"]
+    entries += ["run.json", "top_entities.csv", "tweets", "words"]
     assert sorted(entry.name for entry in out.glob("[!.]*")) == entries
     assert top_of(out) == TOP
     assert run_of(out)["rows"] == {"read": 4, "kept": 3, "dropped": {"duplicate": 1}}
@@ -88,6 +88,7 @@ def test_the_main_job_by_spark_submit(source, tmp_path):
     }
 
 
+@pytest.mark.long
 def test_training_by_spark_submit(posts, tmp_path):
     posts.select("text").write_parquet(tmp_path / "posts.parquet")
     (tmp_path / "recipe.toml").write_text("[classifiers]\nnaive_bayes = [1]")

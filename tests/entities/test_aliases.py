@@ -54,7 +54,9 @@ def test_a_type_however_it_is_typed(tag, write, kind):
 
 
 def test_a_name_without_a_type_gets_a_likely_one(tag, write):
-    assert tag("go bigapple", aliases=write("New York,big apple"))[0][0][1:] == ("LOC", "newyork")
+    assert tag("go sleeplesstown") == [[]]  # a name that the tagger finds keeps its type
+    found = tag("go sleeplesstown", aliases=write("New York,sleepless town"))
+    assert found[0][0][1:] == ("LOC", "newyork")
 
 
 def test_a_letter_or_a_number_is_a_name_if_it_is_listed(keys):

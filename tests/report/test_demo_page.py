@@ -44,6 +44,12 @@ def test_a_click_on_an_entity_shows_what_is_behind_it(page, link):
     expect(dialog).to_be_hidden()
 
 
+def test_feelings_lead_to_their_entities(page):
+    expect(page.locator("#feelings tr")).to_have_count(8)
+    page.locator("#feelings tr", has_text="anger").get_by_role("link", name="Denver").click()
+    expect(page.locator("dialog .feelings")).to_contain_text("Feelings: anger")
+
+
 def test_the_order_can_be_switched(page, demo):
     first = (
         page.locator("article", has_text="HappyInactive").locator("td a").filter(visible=True).first

@@ -6,9 +6,10 @@ import pyarrow as pa
 import pytest
 
 from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
-from moodmap_udfs.emotions import QUADRANTS
+from moodmap_udfs.emotions import FEELINGS, QUADRANTS
 from moodmap_udfs.model import Model
 from moodmap_udfs.text.label_tags import CONFLICTING, UNTAGGED, hashtag_labels
+from moodmap_udfs.text.masks import Masks
 from moodmap_udfs.text.near_duplicates import copy_keys
 from moodmap_udfs.text.tokens import split, tokenise
 
@@ -93,7 +94,10 @@ def test_confidence_in_an_emotion_allows_for_neutral():
 def test_confidence_by_side_adds_up_two_quadrants():
     model = model_of(Spy(*np.log([4, 3, 2, 1]), -np.log(4)))
     columns = model.classify(
-        texts := pa.array(["yay"]), model.read(split(texts)), pl.Series(["en"]), by_valence=True
+        texts := pa.array(["yay"]),
+        model.read(split(texts)),
+        pl.Series(["en"]),
+        confidence_in="side",
     )
     assert columns["confidence"].to_pylist() == [pytest.approx(0.7 * 0.8)]
 
@@ -120,7 +124,7 @@ def test_other_label_sets_have_no_quadrant():
 )
 def test_language(text, lang, languages, is_classified):
     result = verdict(replace(model_of(Spy(0, 0, 0, 0, 0)), languages=languages), text, lang)
-    del result["language"]
+    del result["language"], result["feeling"]
     assert [value is not None for value in result.values()] == [is_classified] * 4
 
 
@@ -139,3 +143,26 @@ def test_a_hashtag_shows_its_words_unless_it_gives_the_label():
     model_input = model_of(None).read(split(["#SoHappy at #TheLakeHouse #ok", "#SoSad"]))
     opened = model_input.opened_norms.to_lists().to_list()
     assert opened == [["at", "#thelakehouse", "the", "lake", "house", "#ok"], []]
+
+
+def test_the_fast_model_reads_a_name_as_one_stand_in_and_no_label_hashtag():
+    masks = Masks.listing(
+        {
+            "names": ["ohio"],
+            "phrases": ["new york"],
+            "pronouns": ["he"],
+            "ordinary": ["new", "fun", "s"],
+        }
+    )
+    texts = ["New York's #fun #SoHappy", "he #OhioFun zendrik Ohio, new #sad", ""]
+    masked = model_of(None).read(split(texts)).masked_norms(masks).to_lists().to_list()
+    assert masked == [["NAME", "s", "#", "fun"], ["PRONOUN", "NAME", "fun", "NAME", ",", "new"], []]
+
+
+def test_the_side_is_chosen_first_and_then_its_likeliest_feeling():
+    feelings = np.log([50, 1, 1, 1, 2, 1, 3, 1])
+    model = replace(
+        model_of(Spy(*np.log([4, 0.5, 3, 2.5]), *feelings, -9)), feelings=list(FEELINGS)
+    )
+    result = verdict(model, "hmm")
+    assert (result["emotion"], result["feeling"]) == ("UnhappyActive", "fear")

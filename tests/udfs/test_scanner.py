@@ -18,6 +18,7 @@ from moodmap_udfs.kernels.scanner import GLUE, LINE_END, LINK_MARK, SPACE
 from moodmap_udfs.text.alphabet import VISIBLE_CHARACTER, WORD_CHARACTER
 from moodmap_udfs.text.emojis import emoji_pattern
 from moodmap_udfs.text.emoticons import EMOTICON_PATTERN
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import split, tokenise, unescape
 from moodmap_udfs.text.words import words_of
 
@@ -107,7 +108,7 @@ def test_broken_bytes_give_valid_tokens_and_entities(contents):
     tokens = split(texts)
     tokens.vocabulary.to_arrow().validate(full=True)
     unescape(texts, link=" ").to_arrow().validate(full=True)
-    entities = entities_of(texts, words_of(tokens), ENGINE, read_aliases(None, None))
+    entities = entities_of(texts, ModelInput(tokens, {}), ENGINE, read_aliases(None, None))
     entities.validate(full=True)
     assert len(entities) == len(contents)
 

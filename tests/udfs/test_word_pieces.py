@@ -21,18 +21,17 @@ from moodmap_udfs.text.word_pieces import (
     as_inputs,
 )
 
-MASKS = Masks.unpack(
-    Masks(
-        {
-            "names": ["ohio"],
-            "capitalised_names": ["apple", "massachusetts"],
-            "acronyms": ["us"],
-            "phrases": ["new york"],
-            "ordinary": ["so", "us", "love", "new", "we", "pray", "for"],
-            "identities": ["french", "muslim"],
-            "pronouns": ["he", "she"],
-        }
-    ).pack()
+MASKS = Masks.listing(
+    {
+        "names": ["ohio"],
+        "capitalised_names": ["apple", "massachusetts"],
+        "inner_names": ["bank"],
+        "acronyms": ["us"],
+        "phrases": ["new york"],
+        "ordinary": ["so", "us", "love", "new", "we", "pray", "for", "bank"],
+        "identities": ["french", "muslim"],
+        "pronouns": ["he", "she"],
+    }
 )
 SPELLINGS = [*printable, "¿", START, END, *PLACEHOLDERS, "URL", "😡"]
 NUMBERS = {spelling: number for number, spelling in enumerate(SPELLINGS)}
@@ -64,6 +63,7 @@ def spelt(window, role=VISIBLE):
     [
         ("ohio and Ohio's #OhioLove", "ohio Ohio Ohio"),
         ("an apple for Apple in Massachusetts", "Apple Massachusetts"),
+        ("Bank on Ohio Bank, not on a bank or a Bank", "Ohio Bank Bank"),
         ("the US and us", "US"),
         ("New shoes in new york", "new york"),
         ("Love Zendrik, not zendrik", "Zendrik"),

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from moodmap.entities.training.conll import allowed_tags
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
+from moodmap_udfs.entities.tagger import Tagger
 from moodmap_udfs.entities.windows import WindowBatch
 from moodmap_udfs.kernels.tagger_layers import LOWER, MIXED, TITLE, UNCASED, UPPER
 from moodmap_udfs.text.tokens import Tokens, offsets_of, places_in_lists, split
-from moodmap_udfs.text.words import words_of
+from moodmap_udfs.text.words import Words, words_of
 
 # The share of tweets that are lower-cased, that have only their names so, and that are
 # written as a shout or as a headline.
@@ -20,6 +22,23 @@ def pack_probabilities(probabilities: np.ndarray, tokens: Tokens) -> pl.Series:
     """Store each tweet's probabilities as bytes."""
     octets = np.round(probabilities * 255).astype(np.uint8)
     return pl.Series([each.tobytes() for each in np.split(octets, tokens.offsets[1:-1])])
+
+
+def tags_by(tagger: Tagger, words: Words) -> np.ndarray:
+    """Give each tag's probability at every word, not only at those that pass the gate."""
+    positions, found = tagger.probabilities(words)
+    probabilities = np.zeros((len(words.kinds), len(TAGS)), np.float32)
+    probabilities[:, OUTSIDE] = 1
+    probabilities[positions] = found
+    return probabilities
+
+
+def as_tagged(gold: pl.DataFrame, taught: np.ndarray) -> pl.DataFrame:
+    """Where a file leaves a tag open, the teacher's probabilities decide."""
+    probabilities = (taught + 4e-4) * allowed_tags(gold)
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    norms = words_of(split(gold["text"].to_arrow())).norms
+    return gold.select("text", probabilities=pack_probabilities(probabilities, norms))
 
 
 def unpack_probabilities(packed: pl.Series) -> np.ndarray:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import polars as pl
 import torch
 import transformers
@@ -17,6 +16,7 @@ from moodmap.neural.hugging_face import export_int8, load_pretrained, pieces_of_
 from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.kernels.names import TAG_START
 from moodmap_udfs.model import softmax
+from moodmap_udfs.runtime.onnx_sessions import session_of
 from moodmap_udfs.text.tokens import split
 from moodmap_udfs.text.vocabulary import LINK
 from moodmap_udfs.text.words import HANDLE, LETTERS, NOISE, Words, words_of
@@ -69,9 +69,7 @@ class Teacher:
     def __init__(self, folder: Path) -> None:
         self._tokenizer, model = _load(str(folder))
         graph = export_int8(model, input_names=["input_ids", "attention_mask"], per_token=True)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a batch a core is faster than all cores on one
-        self._session = onnxruntime.InferenceSession(graph, options)
+        self._session = session_of(graph)
 
     def probabilities(self, words: Words) -> np.ndarray:
         """Return the probability of each tag at each word. A word that is not read is outside."""

@@ -9,13 +9,14 @@ import numpy as np
 import polars as pl
 
 from moodmap.console import console, track
-from moodmap.entities.training.conll import allowed_tags
 from moodmap.entities.training.folds import hold_out, with_copy_keys
 from moodmap.entities.training.scores import Scorer
 from moodmap.entities.training.student import distil
 from moodmap.entities.training.tagged_tweets import (
     TaggedTweets,
+    as_tagged,
     pack_probabilities,
+    tags_by,
     unpack_probabilities,
 )
 from moodmap.entities.training.teacher import Teacher, tune_teacher
@@ -24,7 +25,6 @@ from moodmap.errors import InputError
 from moodmap.neural.encoder_options import EncoderOptions
 from moodmap.options import TaggerOptions
 from moodmap.storage.paths import to_json
-from moodmap_udfs.entities.bio_labels import OUTSIDE, TAGS
 from moodmap_udfs.entities.tagger import Tagger
 from moodmap_udfs.runtime.model_files import digest_of
 from moodmap_udfs.text.tokens import split
@@ -33,7 +33,7 @@ from moodmap_udfs.text.words import words_of
 _TWEETS_A_PART = 4000
 # The teacher's first round is drawn at random; each later one is what the student most doubts.
 _ROUNDS = (0.25, 0.6, 1)
-_GOLD_TIMES, _SURE_TIMES = 4, 0.4  # how often an epoch shows such a tweet
+GOLD_TIMES, _SURE_TIMES = 4, 0.4  # how often an epoch shows such a tweet
 _TAGGED = {"text": pl.String, "probabilities": pl.Binary}
 
 
@@ -76,7 +76,7 @@ class TaggerTrainer:
         )
         pool = pool.join(self.gold_groups, on="prefix_group", how="anti", maintain_order="left")
         pool = pool.sample(fraction=1, shuffle=True, seed=self.options.seed)
-        tagged = [self._gold_tweets().with_columns(times=pl.lit(float(_GOLD_TIMES)))]
+        tagged = [self._gold_tweets().with_columns(times=pl.lit(float(GOLD_TIMES)))]
         taught = self._teach_in_rounds(pool, tagged[0])
         tagged.append(taught.with_columns(times=1.0))
         rest = pool.join(taught, on="text", how="anti", maintain_order="left")
@@ -123,13 +123,7 @@ class TaggerTrainer:
         return self._stored().join(pool, on="text", how="semi", maintain_order="left")
 
     def _gold_tweets(self) -> pl.DataFrame:
-        """Where a file leaves a tag open, the teacher decides."""
-        probabilities = (unpack_probabilities(self._taught(self.training)) + 0.1) * allowed_tags(
-            self.training
-        )
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-        norms = words_of(split(self.training["text"].to_arrow())).norms
-        return self.training.select("text", probabilities=pack_probabilities(probabilities, norms))
+        return as_tagged(self.training, unpack_probabilities(self._taught(self.training)) / 255)
 
     def _taught(self, tweets: pl.DataFrame) -> pl.Series:
         """Return the teacher's packed probabilities, asking it only for those not stored yet."""
@@ -185,11 +179,9 @@ def _tagged_by(student: Tagger, tweets: pl.DataFrame) -> pl.DataFrame:
     parts = []
     for part in tweets.iter_slices(50_000):
         words = words_of(split(part["text"].to_arrow()))
-        positions, found = student.probabilities(words)
-        probabilities = np.zeros((len(words.kinds), len(TAGS)), np.float32)
-        probabilities[:, OUTSIDE] = 1
-        probabilities[positions] = found
-        doubts = np.bincount(words.norms.tweet_at(positions), 1 - found.max(axis=1), len(part))
+        probabilities = tags_by(student, words)
+        owners = np.repeat(np.arange(len(part)), words.norms.lengths)
+        doubts = np.bincount(owners, 1 - probabilities.max(axis=1), len(part))
         parts.append(
             part.with_columns(
                 probabilities=pack_probabilities(probabilities, words.norms),

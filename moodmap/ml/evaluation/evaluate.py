@@ -16,7 +16,7 @@ from moodmap.options import LabelOptions, tuples_of
 from moodmap.spark.columns import looked_up, with_text_in
 from moodmap.spark.one_pass import one_pass
 from moodmap_udfs.emotions import NEUTRAL, POLARITY_NAMES, polarities_of, valence_of
-from moodmap_udfs.model import Model
+from moodmap_udfs.model import Answer, Model
 from moodmap_udfs.scorers.symbols import Symbols
 from moodmap_udfs.tokenisers import Tokeniser
 
@@ -59,28 +59,36 @@ def require_whole_hashtags(tokeniser: Tokeniser, labelling: LabelOptions) -> Non
 def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict[str, Any]:
     """Compare the model's answers with `label`, an index of `labels`.
 
-    Where those have no Neutral, a model that can say it is held to its likeliest quadrant.
+    Where those have no Neutral, a model that can say it is held to its likeliest other answer.
     """
     wanted = [label.lower() for label in labels]
     polarities = polarities_of(labels) if model.quadrant_of else None
-    answers = _answers(model, wanted, polarities)
+    are_feelings = bool(model.feelings) and not set(wanted).isdisjoint(model.feelings)
+    known = [*model.feelings, NEUTRAL] if are_feelings else model.emotions
+    answers = (
+        {n.lower(): n.lower() for n in known}
+        if are_feelings
+        else _answers(model, wanted, polarities)
+    )
     if unknown := [label for label in labels if label.lower() not in answers.values()]:
         raise InputError(
-            f"The model never answers {unknown[0]!r}; its labels are {', '.join(model.emotions)}. "
+            f"The model never answers {unknown[0]!r}; its labels are {', '.join(known)}. "
             "Choose or rename labels with --label, or train a model on them."
         )
     if answers.get("neutral") not in wanted and NEUTRAL not in model.labels:
         model = replace(model, says_neutral=False)
         answers.pop("neutral", None)
-    spelt = {label.lower(): label for label in model.emotions}
+    spelt = {label.lower(): label for label in known}
     others = [answer for answer in dict.fromkeys(answers.values()) if answer not in wanted]
     index_of = {label: [*wanted, *others].index(answer) for label, answer in answers.items()}
     cores = examples.sparkSession.sparkContext.defaultParallelism
+    asked: Answer = "feeling" if are_feelings else "side" if polarities else "emotion"
+    answer = F.coalesce("feeling", "emotion") if are_feelings else F.col("emotion")
     predictions = (
-        one_pass(examples.repartition(cores), model, by_valence=bool(polarities))
+        one_pass(examples.repartition(cores), model, confidence_in=asked)
         .result()
         .where(F.col("emotion").isNotNull())
-        .withColumn("prediction", looked_up(F.lower("emotion"), index_of))
+        .withColumn("prediction", looked_up(F.lower(answer), index_of))
     )
     metrics = measure(predictions, [*labels, *(spelt.get(other, other) for other in others)])
     if model.scorer.kind == Symbols.kind:

@@ -18,6 +18,7 @@ from moodmap.storage.paths import read_text
 from moodmap.storage.small_csv import find_table, plain_name
 from moodmap_udfs.features.featuriser import Featuriser
 from moodmap_udfs.features.preparation import prepare
+from moodmap_udfs.lang import primary_codes
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.tokenisers import Tokeniser
 
@@ -45,9 +46,11 @@ def build_featuriser(recipe: Recipe, tokeniser: Tokeniser) -> Featuriser:
         "categories": options.inquirer and read_inquirer(options.inquirer),
         "lexicon": lexicon,
     }
-    name = "default" if options.pretrained is True else options.pretrained
+    name: str | bool = options.pretrained
+    if name is True:
+        name = "default" if "en" in primary_codes(recipe.languages) else False
     used = {name: setting for name, setting in features.items() if setting or name == "metadata"}
-    return Featuriser(used, bundled_model(name).scorer if name else None)
+    return Featuriser(used, bundled_model(str(name)).scorer if name else None)
 
 
 def expanded(featuriser: Featuriser, unlabelled: ModelInput) -> Featuriser:

@@ -96,6 +96,7 @@ function showEntity(entity) {
   find("#profile").replaceChildren(make("div", {},
     make("h2", { id: "entity-name" }, make("bdi", {}, entity.name), " ", make("small", {}, `${TYPES[entity.type]}, ${counted(entity.tweets, "tweet")}`)),
     measuresTable(entity),
+    entity.feelings && make("p", { class: "feelings" }, make("b", {}, "Feelings: "), entity.feelings.map(([name, share]) => `${name} ${percent(share)}`).join(", ")),
     timeline(entity),
     mostTelling.map((row) => voices(entity, row))));
   find("dialog").showModal();

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from moodmap_udfs.analysis.counted import Clock, authors_of, emotion_numbers, first_uses
 from moodmap_udfs.analysis.entity_counts import WORDINGS
+from moodmap_udfs.emotions import FEELINGS
 from moodmap_udfs.hashing import HashIndex, hash_words
 from moodmap_udfs.runtime.summaries import Summary
 from moodmap_udfs.text.tokens import unescape
@@ -57,6 +58,18 @@ def uses_by_period(keys: Sequence[str], clock: Clock, emotions: Sequence[str]) -
         found, tweets = _uses_of(keys, batch)
         periods, numbers = clock.periods_of(batch), emotion_numbers(batch, emotions)
         return _tally(key=found, period=periods[tweets], emotion=numbers[tweets])
+
+    return Summary(of_batch, _add_up)
+
+
+def uses_by_feeling(keys: Sequence[str]) -> Summary:
+    """`key` is a place among the `keys`, and `feeling` one among the FEELINGS."""
+
+    def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
+        found, tweets = _uses_of(keys, batch)
+        feelings = pc.index_in(batch["feeling"].take(tweets), pa.array(list(FEELINGS)))
+        rows = pl.DataFrame({"key": found, "feeling": feelings}).drop_nulls()
+        return _add_up(rows.with_columns(tweets=pl.lit(1, pl.Int64)))
 
     return Summary(of_batch, _add_up)
 

@@ -12,12 +12,12 @@ from moodmap_udfs.text.words import HANDLE, JOINER, LETTERS, Words
 SPAN_TYPES = (*TYPES, "MENTION")
 MENTION = len(TYPES)
 
-# On its own, one of these is a name only as an acronym: US, IT, WHO. The last ones are titles.
+# On its own, one of these is a name only as an acronym: US, IT, WHO.
 _SMALL_WORDS = """
     a am an and are as at be but by do for he her hi him his i if in is it me my no not of oh ok on
     or our she so the them they this to up us we who you
-    capt col dame dr gov lt mr mrs ms mx prof rep rev sen sgt sir
 """.split()
+_TITLES = "capt col dame dr gov lt mr mrs ms mx prof rep rev sen sgt sir".split()
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ def decode(
     starts = np.minimum.reduceat(np.where(is_solid, positions, len(words.kinds)), firsts)
     ends = np.maximum.reduceat(np.where(is_solid, positions + 1, 0), firsts)
     spans = Spans(starts, ends, by_type.argmax(axis=1))[is_sure & (starts < ends)]
+    spans = _without_titles(words, spans)
     return _with_last_dot(words, spans[~_is_small_word(words, spans)])
 
 
@@ -83,12 +84,26 @@ def is_credit(words: Words, handles: np.ndarray) -> np.ndarray:
 
 
 def _is_small_word(words: Words, spans: Spans) -> np.ndarray:
-    is_small = (spans.ends - spans.starts == 1) & words.is_norm(spans.starts, *_SMALL_WORDS)
+    is_small = (spans.ends - spans.starts == 1) & words.is_norm(
+        spans.starts, *_SMALL_WORDS, *_TITLES
+    )
     small = spans.starts[is_small]
     is_acronym = (words.cases[small] == UPPER) & ~words.is_shouted(small)
     is_country = words.is_norm(small, "us") & words.follows(small, "the")
     is_small[is_small] = ~(is_acronym | is_country)
     return is_small
+
+
+def _without_titles(words: Words, spans: Spans) -> Spans:
+    """`Prof. Helen Okafor` is `Helen Okafor`, but `Dr Who` keeps the title that makes it a name."""
+    is_titled = (spans.types == TYPES.index("PER")) & words.is_norm(spans.starts, *_TITLES)
+    following = np.minimum(spans.starts + 1, len(words.kinds) - 1)
+    starts = following + (words.kinds[following] == JOINER)
+    return Spans(
+        np.where(is_titled & (spans.ends - starts > 1), starts, spans.starts),
+        spans.ends,
+        spans.types,
+    )
 
 
 def _with_last_dot(words: Words, spans: Spans) -> Spans:

@@ -13,7 +13,7 @@ from moodmap_udfs.scorers import Scorer, load_scorer
 from moodmap_udfs.scorers.network import Network
 from moodmap_udfs.text.model_input import ModelInput
 
-_SCORE_WEIGHT = 2
+_SCORE_WEIGHT, _NETWORK_WEIGHT = 2, 0.6  # a network has more scores, and larger ones
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,12 @@ class Featuriser:
         features = extract(tokens, {**self.features, **dict.fromkeys(RESPELLINGS)})
         if self.pretrained is None:
             return features
-        if isinstance(self.pretrained, Network):
-            learnt = self.pretrained.hidden(tokens)
+        if isinstance(self.pretrained, Network) and not self.pretrained.masks:
+            learnt = self.pretrained.hidden(tokens)  # as models of formats 1 and 2 were fitted
         else:
             # In two halves, since naive Bayes takes no negative feature.
-            scores = _SCORE_WEIGHT * self.pretrained.scores(model_input)
+            weight = _NETWORK_WEIGHT if isinstance(self.pretrained, Network) else _SCORE_WEIGHT
+            scores = weight * self.pretrained.scores(model_input)
             learnt = np.hstack([scores, -scores]).clip(0)
         # The length scale is undone: the pretrained model has applied it already.
         learnt = learnt / length_scale(features.tokens)[:, None]

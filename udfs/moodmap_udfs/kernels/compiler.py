@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 Flags = NDArray[np.bool_]
 Octets = NDArray[np.uint8]
+Signs = NDArray[np.int8]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Hashes = NDArray[np.uint64]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from moodmap_udfs.kernels.characters import is_alphanumeric, is_upper
-from moodmap_udfs.kernels.compiler import Flags, Hashes, Ints, Longs, Octets, kernel, step
+from moodmap_udfs.kernels.compiler import Flags, Hashes, Ints, Longs, Octets, Signs, kernel, step
 from moodmap_udfs.kernels.distinct_words import copy_octets
 from moodmap_udfs.kernels.hashes import ABSENT, BASE, cell_of, mixed
 from moodmap_udfs.kernels.scanner import GLUE, LINE_END, SPACE
@@ -43,6 +43,31 @@ def open_words(
         part_offsets[tweet + 1] = count
     can_go_on[total] = False
     return parts, part_offsets, part_gaps, places, can_go_on
+
+
+@kernel
+def mask_words(
+    ids: Ints, offsets: Ints, places: Octets, masks: Signs, norms: Ints, stand_ins: Ints, sign: int
+) -> tuple[Ints, Ints]:
+    """Give the ids and offsets of the words' `norms`, but for those that are negative.
+
+    A run of words with one mask becomes that mask's stand-in, and `sign` starts any other hashtag.
+    """
+    kept, kept_offsets = np.empty(2 * len(ids), np.int32), np.empty(len(offsets), np.int32)
+    count = kept_offsets[0] = 0
+    for tweet in range(len(offsets) - 1):
+        last = ABSENT
+        for word in range(np.uint32(offsets[tweet]), np.uint32(offsets[tweet + 1])):
+            norm, mask = norms[np.uint32(ids[word])], masks[word]
+            if norm < 0:
+                continue
+            if (places[word] == TAG_START) & (mask < 0):
+                kept[count], last, count = sign, sign, count + 1
+            norm = stand_ins[np.uint8(mask)] if mask >= 0 else norm
+            kept[np.uint32(count)] = norm
+            count, last = count + ((mask < 0) | (norm != last)), norm
+        kept_offsets[tweet + 1] = count
+    return kept[:count], kept_offsets
 
 
 @kernel

@@ -8,6 +8,12 @@ from moodmap_udfs.plugins import module_of
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.model_input import ModelInput
 
+MULTITASK = "multitask"  # the kind of the bundled model `accurate`
+SLOW_KINDS = (
+    MULTITASK,
+    "encoder",
+)  # they read hundreds of tweets a second, not hundreds of thousands
+
 
 class Scorer(Protocol):
     @property

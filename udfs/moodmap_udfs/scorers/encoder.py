@@ -1,12 +1,12 @@
 """Scoring with a fine-tuned transformer encoder on ONNX Runtime."""
 
 import numpy as np
-import onnxruntime
 import polars as pl
 from tokenizers import Tokenizer
 
 from moodmap_udfs.kernels.distinct_words import MENTION
 from moodmap_udfs.runtime.model_files import Files
+from moodmap_udfs.runtime.onnx_sessions import session_of
 from moodmap_udfs.text.emojis import STYLING, emoji_names
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.vocabulary import LINK
@@ -42,9 +42,7 @@ class Encoder:
 
     def __init__(self, files: Files) -> None:
         self._files = {name: files[name] for name in ("model.onnx", "tokenizer.json")}
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Spark already runs one task a core
-        self._session = onnxruntime.InferenceSession(files["model.onnx"], options)
+        self._session = session_of(files["model.onnx"])
         self._tokenizer = Tokenizer.from_buffer(files["tokenizer.json"])
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_PIECES)

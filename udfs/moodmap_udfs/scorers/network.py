@@ -11,6 +11,7 @@ from moodmap_udfs.features import extract
 from moodmap_udfs.features.blocks import FeatureSet, row_table, weight_rows
 from moodmap_udfs.features.preparation import norms_for
 from moodmap_udfs.runtime.model_files import Files, pack_arrays, unpack_arrays
+from moodmap_udfs.text.masks import MASKS, Masks
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import Tokens
 
@@ -22,18 +23,24 @@ class Network:
     """Sums a vector a feature, then applies one hidden layer.
 
     `arrays` holds `slots`, their int8 `vectors` with `scales`, and the weights and bias of the
-    `hidden` and `output` layers.
+    `hidden` and `output` layers. With `masks`, it sees no name.
     """
 
     features: FeatureSet
     arrays: Mapping[str, np.ndarray]
+    masks: Masks | None = None
     kind = "network"
+
+    def _read(self, model_input: ModelInput) -> Tokens:
+        if self.masks:
+            return model_input.masked_norms(self.masks)
+        return norms_for(model_input, self.features)
 
     def hidden(self, tokens: Tokens) -> np.ndarray:
         return self._activated(self._summed(tokens))
 
     def scores(self, model_input: ModelInput) -> np.ndarray:
-        summed = self._summed(norms_for(model_input, self.features))
+        summed = self._summed(self._read(model_input))
         # A few tweets at a time, so that the wide hidden layer never leaves the processor's cache.
         parts = np.array_split(summed, 1 + len(summed) // _TWEETS_AT_ONCE)
         scores = [self._activated(part) @ self.arrays["output_weights"] for part in parts]
@@ -41,7 +48,8 @@ class Network:
 
     def files(self) -> Files:
         features = json.dumps(self.features).encode()
-        return {"features.json": features, "weights.npz": pack_arrays(self.arrays)}
+        listed = {MASKS: self.masks.packed} if self.masks else {}
+        return {"features.json": features, "weights.npz": pack_arrays(self.arrays), **listed}
 
     def _summed(self, tokens: Tokens) -> np.ndarray:
         return extract(tokens, self.features).dot(self._rows, self._vectors)
@@ -61,4 +69,5 @@ class Network:
 
 
 def load(files: Files) -> Network:
-    return Network(json.loads(files["features.json"]), unpack_arrays(files["weights.npz"]))
+    masks = Masks(files[MASKS]) if MASKS in files else None
+    return Network(json.loads(files["features.json"]), unpack_arrays(files["weights.npz"]), masks)

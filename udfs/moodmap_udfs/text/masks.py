@@ -2,15 +2,16 @@
 
 import gzip
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_lowercase
 
 import numpy as np
+import polars as pl
 
 from moodmap_udfs.hashing import HashIndex, hash_words
-from moodmap_udfs.kernels.tagger_layers import CASES, MIXED, TITLE, UPPER
+from moodmap_udfs.kernels.tagger_layers import CASES, LOWER, MIXED, TITLE, UPPER
 from moodmap_udfs.text.phrases import Phrases
 from moodmap_udfs.text.tokens import ranges, split
 from moodmap_udfs.text.vocabulary import Vocabulary
@@ -20,7 +21,9 @@ from moodmap_udfs.text.words import Words, words_of
 PLACEHOLDERS = ("<name>", "<identity>", "<pronoun>", "<handle>")
 NAME, IDENTITY, PRONOUN, MENTIONED = range(len(PLACEHOLDERS))
 UNMASKED, _IF_INNER = -1, -2
+MASKS = "masks.json.gz"  # its name among a model's files
 
+_UNKNOWN, _LIKE_A_NAME, _UNLIKE_A_NAME = range(-3, 0)
 _CAPITALISED, _ANY_CASE = [TITLE, UPPER, MIXED], list(range(CASES))
 # The cases in which each list gives which mask. A later rule wins.
 _RULES = {
@@ -39,7 +42,7 @@ _DRAWN_OUT = "|".join(f"{letter * 3}" for letter in ascii_lowercase) + "|(?:aa|h
 
 @dataclass(frozen=True)
 class Masks:
-    """`lists` has these lists of norms.
+    """It holds these lists of norms.
 
     - `names`, `capitalised_names` and `acronyms`: in any case, with a capital, and in capitals
     - `inner_names`: with a capital, after a word in lower case
@@ -48,41 +51,49 @@ class Masks:
     - `identities` and `pronouns`
     """
 
-    lists: Mapping[str, Sequence[str]]
+    packed: bytes
 
-    def of(self, words: Words) -> np.ndarray:
-        """Give each word its placeholder's number, or UNMASKED."""
+    @staticmethod
+    def listing(lists: Mapping[str, Iterable[str]]) -> "Masks":
+        # One string opens many times faster than a list would.
+        joined = {name: "\n".join(sorted(norms)) for name, norms in lists.items()}
+        return Masks(gzip.compress(json.dumps(joined, ensure_ascii=False).encode(), mtime=0))
+
+    def of(self, words: Words, *, masks_unknown: bool = False) -> np.ndarray:
+        """Give each word its placeholder's number, or UNMASKED.
+
+        `masks_unknown` takes every unlisted word for a name, as suits a model that cannot spell.
+        """
         (norms, norm_ids), (index, by_case) = words.written.vocabulary.norms, self._table
         rows = index.find(norms.hashes)
         unlisted = np.flatnonzero(rows < 0)
-        rows[unlisted] -= _is_like_a_name(norms[unlisted])
+        rows[unlisted] = (
+            _UNKNOWN
+            if masks_unknown
+            else np.where(_is_like_a_name(norms[unlisted]), _LIKE_A_NAME, _UNLIKE_A_NAME)
+        )
         cells = rows.take(norm_ids) * CASES + words.case_of_word
         masks = by_case.ravel().take(cells).take(words.written.ids)
 
         inner = np.flatnonzero(masks == _IF_INNER)
-        # The second word of `Acme Bank` counts too.
-        is_name = words.follows_lower_case(inner) | words.can_go_on[inner] & (
-            masks[inner - 1] == NAME
-        )
-        masks[inner] = np.where(is_name, NAME, UNMASKED)
+        follows_name = words.can_go_on[inner] & (masks[inner - 1] == NAME)  # as in `Acme Bank`
+        masks[inner] = np.where(words.follows_lower_case(inner) | follows_name, NAME, UNMASKED)
         starts, ends, _ = self._phrases.find(words)
         masks[ranges(starts, ends - starts)] = NAME
         return masks
 
-    def pack(self) -> bytes:
-        return gzip.compress(json.dumps(self.lists, ensure_ascii=False).encode(), mtime=0)
-
-    @staticmethod
-    def unpack(packed: bytes) -> "Masks":
-        return Masks(json.loads(gzip.decompress(packed)))
+    @cached_property
+    def lists(self) -> dict[str, pl.Series]:
+        joined = json.loads(gzip.decompress(self.packed))
+        return {name: pl.Series([norms]).str.split("\n")[0] for name, norms in joined.items()}
 
     @cached_property
     def _table(self) -> tuple[HashIndex, np.ndarray]:
-        """A row a listed norm, and a column a case. The last two rows are for unlisted words."""
+        """A row a listed norm, and a column a case. The last rows are for unlisted words."""
         hashes = {name: hash_words(self.lists.get(name, ())) for name in _RULES}
-        index = HashIndex.of(np.unique(np.concatenate(list(hashes.values()))))
-        by_case = np.full((len(index.keys) + 2, CASES), UNMASKED, np.int8)
-        by_case[-2, _CAPITALISED] = NAME
+        index = HashIndex.of(np.concatenate(list(hashes.values())))
+        by_case = np.full((len(index.keys) + 3, CASES), UNMASKED, np.int8)
+        by_case[_LIKE_A_NAME, _CAPITALISED] = by_case[_UNKNOWN, [LOWER, *_CAPITALISED]] = NAME
         for name, (cases, mask) in _RULES.items():
             by_case[index.find(hashes[name])[:, None], cases] = mask
         return index, by_case

@@ -1,14 +1,17 @@
 """What a model is allowed to see of a batch of tweets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import Any
 
 import numpy as np
 
+from moodmap_udfs.kernels.names import mask_words
 from moodmap_udfs.text.label_tags import is_label_tag
-from moodmap_udfs.text.tokens import RawTokens, Tokens, normalise, offsets_of, ranges
+from moodmap_udfs.text.masks import Masks
+from moodmap_udfs.text.tokens import Tokens, normalise, offsets_of, ranges
+from moodmap_udfs.text.vocabulary import Vocabulary
 from moodmap_udfs.text.words import Words, words_of
 
 
@@ -18,6 +21,7 @@ class ModelInput:
 
     whole: Tokens
     label_tags: Mapping[str, str]
+    encodings: dict[object, Any] = field(default_factory=dict)  # by encoder, so each runs once
 
     @cached_property
     def whole_norms(self) -> Tokens:
@@ -49,12 +53,30 @@ class ModelInput:
 
     @cached_property
     def whole_words(self) -> Words:
-        return words_of(cast(RawTokens, self.whole))
+        return words_of(self.whole)
 
     @cached_property
     def is_in_label_tag(self) -> np.ndarray:
         """Mark those of the `whole_words` that a model may not see."""
-        return self.for_each_word(self._is_label_word[self.whole.ids])
+        return self._is_label_part.take(self.whole_words.written.ids)
+
+    def masked_norms(self, masks: Masks) -> Tokens:
+        """The norms of the words, with one stand-in for a name or an unknown word."""
+        words = self.whole_words
+        norms, ids = words.written.vocabulary.norms
+        is_unread = self._is_label_part | norms.is_in("'").take(ids)
+        # An identity that is not listed is taken for a name, so both share a stand-in.
+        stand_ins = len(norms) + np.array([0, 0, 1])
+        masked = mask_words(
+            words.written.ids,
+            words.written.offsets,
+            words.tag_places,
+            masks.of(words, masks_unknown=True),
+            np.where(is_unread, -1, ids),
+            stand_ins,
+            len(norms) + 2,
+        )
+        return Tokens(norms + Vocabulary.of(["NAME", "PRONOUN", "#"]), *masked)
 
     def for_each_word(self, by_token: np.ndarray) -> np.ndarray:
         """Repeat each token's value for each of the `whole_words` that it is opened into."""
@@ -63,6 +85,10 @@ class ModelInput:
     @cached_property
     def _is_label_norm(self) -> np.ndarray:
         return is_label_tag(self.whole.vocabulary.norms[0], self.label_tags)
+
+    @cached_property
+    def _is_label_part(self) -> np.ndarray:
+        return np.repeat(self._is_label_word, np.diff(self.whole.vocabulary.parts[1]))
 
     @cached_property
     def _is_label_word(self) -> np.ndarray:

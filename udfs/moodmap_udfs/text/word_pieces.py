@@ -41,6 +41,12 @@ class Window:
     stand_ins: list[int] = field(default_factory=list)  # its placeholder, or else that same piece
     visible: int = 0
 
+    @property
+    def content(self) -> tuple[tuple[int, ...], ...]:
+        """All that the encoder is given."""
+        given = (self.ids, self.positions, self.shapes, self.roles, self.firsts, self.stand_ins)
+        return tuple(map(tuple, given))
+
     def add(self, ids: Sequence[int], shape: int = 0, hidden_behind: int | None = None) -> None:
         """Hidden pieces take up no position: they count on from that of their placeholder."""
         is_hidden = hidden_behind is not None
@@ -129,10 +135,14 @@ def as_inputs(windows: Sequence[Window]) -> dict[str, np.ndarray]:
 def _spellings(words: Words, masks: np.ndarray) -> Iterator[str]:
     """Write each word, with any space before it, as the prose that an encoder knows would."""
     written, norms = words.written.vocabulary.to_list(), words.norms.vocabulary.to_list()
-    positions = np.arange(len(masks))
-    is_possessive = words.is_norm(positions, "s") & words.follows(positions, "'")
-    is_possessive[:-1] |= is_possessive[1:]
-    columns = (words.written.ids, words.norms.ids, words.kinds, words.cases, masks, is_possessive)
+    columns = (
+        words.written.ids,
+        words.norms.ids,
+        words.kinds,
+        words.cases,
+        masks,
+        words.is_possessive,
+    )
     for word, norm, kind, case, mask, is_ending in zip(*(c.tolist() for c in columns), strict=True):
         spelling = written[word].replace("’", "'") if kind == LETTERS else norms[norm]
         if kind == HANDLE:

@@ -7,6 +7,7 @@ import numpy as np
 
 from moodmap_udfs.kernels import distinct_words as shapes
 from moodmap_udfs.kernels.names import open_words
+from moodmap_udfs.kernels.scanner import SPACE
 from moodmap_udfs.kernels.tagger_layers import INITIAL, LOWER, MIXED, TITLE, UNCASED, UPPER
 from moodmap_udfs.text.tokens import RawTokens, Tokens, normalise, offsets_of
 from moodmap_udfs.text.vocabulary import LINK, index_of
@@ -60,6 +61,14 @@ class Words:
         is_first[self.norms.offsets] = True
         return is_first
 
+    @cached_property
+    def is_possessive(self) -> np.ndarray:
+        """Mark both words of each `'s`."""
+        positions = np.arange(len(self.gaps))
+        is_possessive = self.is_norm(positions, "s") & self.follows(positions, "'")
+        is_possessive[:-1] |= is_possessive[1:]
+        return is_possessive
+
     def is_norm(self, positions: np.ndarray, *norms: str) -> np.ndarray:
         hashes = self.norms.vocabulary.hashes.take(self.norms.ids.take(positions))
         return index_of(norms).has(hashes)
@@ -88,8 +97,9 @@ class Words:
         return kinds.take(ids)
 
 
-def words_of(tokens: RawTokens) -> Words:
+def words_of(tokens: Tokens) -> Words:
     """`#PrayForBoston` becomes `Pray For Boston`, and `Canada's` becomes `Canada ' s`."""
     is_tag, (parts, bounds) = tokens.vocabulary.is_tag, tokens.vocabulary.parts
-    ids, offsets, *of_parts = open_words(tokens.ids, tokens.offsets, tokens.gaps, bounds, is_tag)
+    gaps = tokens.gaps if isinstance(tokens, RawTokens) else np.full(len(tokens.ids), SPACE)
+    ids, offsets, *of_parts = open_words(tokens.ids, tokens.offsets, gaps, bounds, is_tag)
     return Words(Tokens(parts, ids, offsets), *of_parts)

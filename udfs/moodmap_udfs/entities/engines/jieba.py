@@ -12,8 +12,8 @@ from moodmap_udfs.entities.lists import Names
 from moodmap_udfs.features.parts_of_speech import tagged_lines
 from moodmap_udfs.lang import listed_in
 from moodmap_udfs.runtime.model_files import Files
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import unescape
-from moodmap_udfs.text.words import Words
 from moodmap_udfs.tokenisers.chinese import BRACKETED
 
 _TYPE_OF_TAG = {"nr": "PER", "nrt": "PER", "nrfg": "PER", "ns": "LOC", "nt": "ORG"}
@@ -28,7 +28,7 @@ _PERSON = f"^(?:[{_SURNAMES}]..?|[{_ALSO_WORDS}]..)$|{_SOUNDS}.*{_SOUNDS}.|.{_SO
 
 
 class Jieba:
-    def find(self, texts: pa.Array, words: Words, aliases: Aliases) -> Names:
+    def find(self, texts: pa.Array, seen: ModelInput, aliases: Aliases) -> Names:
         plain = unescape(texts, link=" ")
         prose = plain.str.replace_all(f"{HANDLE_OR_CREDIT}|{BRACKETED}", " ")
         own = aliases.sought

@@ -8,14 +8,14 @@ from moodmap_udfs.entities.handles import found_in, mentions_in
 from moodmap_udfs.entities.lists import Names
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.alphabet import HAN, WORD_CHARACTER
+from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import unescape
-from moodmap_udfs.text.words import Words
 
 _HASHTAG = f"[#＃]{WORD_CHARACTER}+(?:#(?:[{HAN}]+)?)?"
 
 
 class Tags:
-    def find(self, texts: pa.Array, words: Words, aliases: Aliases) -> Names:
+    def find(self, texts: pa.Array, seen: ModelInput, aliases: Aliases) -> Names:
         plain = unescape(texts, link=" ")
         tags = found_in(plain.str.extract_all(_HASHTAG), "MISC")
         # Weibo closes a tag with another #, which starts none.
