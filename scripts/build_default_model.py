@@ -1,56 +1,43 @@
-"""Build the bundled emotion model. It takes about two core-hours, and needs the `neural` extra.
+"""Build the default emotion model. It needs the `neural` extra.
 
     python scripts/build_default_model.py DATA WORK
 
-DATA holds the corpora of the model card. WORK keeps the teacher and its labels between runs.
+WORK is that of `build_teacher.py`.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import cyclopts
 import polars as pl
 
+from accurate_model.pool import with_teacher_logits
 from corpora import Corpora
-from default_model import distillation, teacher, word_vectors
-from moodmap.ml.lexicons.sentiment_dictionary import sentiment_dictionary
-from moodmap.ml.model_folders import BUNDLED, save_model
-from moodmap.storage.paths import locate, to_json, write_files
-from moodmap_udfs.scorers.encoder import Encoder
-
-_TWEETS_A_SHARD = 10_000
+from default_model.distillation import Distillation
+from default_model.mixture import mixture
+from default_model.word_vectors import common_words, with_meanings
+from emotion_heads.bundle import bundle
+from emotion_heads.quadrants import balanced_sample, measure_quadrants
+from emotion_heads.scores import measure_emotions
+from moodmap.ml.model_folders import BUNDLED
+from moodmap.storage.paths import locate
+from moodmap_udfs.scorers.multitask import Multitask
+from moodmap_udfs.text.masks import MASKS, Masks
 
 
 def build(data: Path, work: Path, *, out: Path = BUNDLED) -> None:
-    corpora, folder = Corpora(data), locate(work / "teacher")
-    if not folder.exists():
-        write_files(folder, teacher.train_teacher(corpora))
-    encoder = Encoder(folder.read_all(folder.names()))
-
-    def taught(name: str, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-        path = work / f"{name}.parquet"
-        if not path.exists():
-            tweets = make()
-            tweets.with_columns(teacher.teacher_logits(corpora, encoder, tweets)).write_parquet(
-                path
-            )
-        return pl.read_parquet(path)
-
-    words = taught(
-        "words", lambda: word_vectors.with_meanings(corpora, word_vectors.common_words(corpora))
-    )
-    shards = teacher.pool(corpora).iter_slices(_TWEETS_A_SHARD)
-    pool = pl.concat(
-        taught(f"pool-{number:02}", shard.clone) for number, shard in enumerate(shards)
-    )
-
-    model, metrics = distillation.distil(corpora, corpora.unseen(pool), words)
-    dictionary = sentiment_dictionary(model, pool["text"].to_list())
-    reports = {"metrics.json": to_json(metrics), "dictionary.json": to_json(dictionary)}
-    save_model(replace(model, reports=reports), out)
-    for name, scores in metrics.items():
-        print(name, {key: value for key, value in scores.items() if isinstance(value, float)})
+    corpora, masks = Corpora(data), Masks((work / MASKS).read_bytes())
+    if not (words_file := work / "words.parquet").exists():
+        teacher = Multitask(locate(work / "teacher").read_all())
+        words = with_meanings(corpora, common_words(corpora, masks))
+        with_teacher_logits(teacher, corpora, words).write_parquet(words_file)
+    words, taught = pl.read_parquet(words_file), pl.read_parquet(work / "taught-*.parquet")
+    distillation = Distillation(corpora, mixture(corpora, taught, words), words, masks)
+    network = distillation.network()
+    metrics = {
+        "balanced_sample": measure_quadrants(balanced_sample(corpora), distillation.out_of_fold()),
+        "validation": measure_emotions(network, corpora, ["en"]),
+    }
+    bundle(network, corpora, ["en"], metrics, out)
 
 
 if __name__ == "__main__":

@@ -1,25 +1,41 @@
-"""Build the bundled tagger with `moodmap train-ner`.
+"""Build the bundled tagger. It needs the `neural` extra.
 
     python scripts/build_default_tagger.py DATA WORK
 
-DATA holds the sets that docs/tagger-card.md credits. WORK keeps the teacher and its tags, so a
-second build takes minutes; the whole result, teacher included, is left in WORK/tagger.
+WORK is that of `build_teacher.py`.
 """
 
 import re
-import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import cyclopts
+import numpy as np
 import polars as pl
 
-from moodmap.cli import main
-from moodmap.resources import DATA
+from accurate_model.pool import with_teacher_logits
+from corpora import RELEASED_TAGGER, Corpora
+from corpora.shape import SEED, VALIDATION
+from moodmap.entities.tagger_folders import BUNDLED, load_tagger
+from moodmap.entities.training.conll import UNKNOWN, align_tags
+from moodmap.entities.training.scores import Scorer
+from moodmap.entities.training.student import distil
+from moodmap.entities.training.tagged_tweets import (
+    TaggedTweets,
+    as_tagged,
+    pack_probabilities,
+    tags_by,
+)
+from moodmap.entities.training.trainer import GOLD_TIMES
+from moodmap.entities.training.word_vectors import WordVectors
+from moodmap.options import TaggerOptions
+from moodmap.storage.paths import locate, to_json, write_files
+from moodmap_udfs.model import softmax
+from moodmap_udfs.scorers.multitask import Multitask
 
-# BTC's section F and WNUT17's test set are for scoring, and are never read here.
-_GOLD = [*(f"btc/{section}" for section in "abegh"), "wnut17/train", "wnut17/dev"]
-_TWEETS = ["tweets/unlabelled", "polarity/semeval2017"]
-# Neither corpus tags events. This list is model-written.
+_EPOCHS = 5
+_TEACHERS_SAY = 0.6  # beside the released tagger, which makes other mistakes
+# No corpus tags events. This list is model-written.
 _EVENTS = """
     World Cup, Super Bowl, Olympics, Paralympics, Champions League, Europa League, FA Cup,
     World Series, Stanley Cup, Ryder Cup, US Open, Australian Open, Grand Prix, Tour de France,
@@ -31,39 +47,58 @@ _EVENTS = """
 _TWEETS_AN_EVENT = 6
 
 
-def build(data: Path, work: Path) -> None:
-    gold = prepare(data, work)
-    options = ["--tweets", work / "tweets.parquet", "--work", work, "--out", work / "tagger"]
-    main(["train-ner", *map(str, [*gold, *options])])
-    shutil.copytree(
-        work / "tagger",
-        DATA / "default-tagger",
-        ignore=shutil.ignore_patterns("teacher"),
-        dirs_exist_ok=True,
-    )
+def build(data: Path, work: Path, *, out: Path = BUNDLED) -> None:
+    corpora, options = Corpora(data), TaggerOptions()
+    if not (gold_file := work / "gold.parquet").exists():
+        teacher = Multitask(locate(work / "teacher").read_all())
+        with_teacher_logits(teacher, corpora, _gold(corpora)).write_parquet(gold_file)
+    gold, taught = pl.read_parquet(gold_file), pl.read_parquet(work / "taught-*.parquet")
+    earlier = load_tagger(RELEASED_TAGGER)
+    words = corpora.read(taught).whole_words
+    blended = _TEACHERS_SAY * _taught_tags(taught) + (1 - _TEACHERS_SAY) * tags_by(earlier, words)
+    tagged = [
+        as_tagged(gold, _taught_tags(gold)).with_columns(times=gold["times"]),
+        taught.select("text", probabilities=pack_probabilities(blended, words.norms), times=1.0),
+    ]
+    pretrained = WordVectors([options.teacher, *options.word_vectors])
+    tagger = distil(TaggedTweets(pl.concat(tagged)), pretrained, epochs=_EPOCHS, seed=SEED)
+
+    # The released tagger has seen the other validation tweets.
+    scorer = Scorer(corpora.held_out("pictured_entities", VALIDATION))
+    least, scores = scorer.tuned(*tagger.probabilities(scorer.words))
+    tweets = {
+        "gold": len(gold),
+        "tagged_by_teacher": len(taught),
+        "validation": len(scorer.words.norms),
+    }
+    metrics = {"metrics.json": to_json({"tagger": scores, "tweets": tweets})}
+    write_files(locate(out), {**replace(tagger, least_chance=least).files, **metrics})
 
 
-def prepare(data: Path, work: Path) -> list[Path]:
-    """Write the untagged tweets and the examples of events, and list the CoNLL files."""
-    work.mkdir(parents=True, exist_ok=True)
-    tweets = pl.concat(pl.read_parquet(data / f"{n}.parquet", columns=["text"]) for n in _TWEETS)
-    tweets = tweets.drop_nulls().filter(~pl.col("text").str.contains(r"\u00", literal=True))
-    tweets.write_parquet(work / "tweets.parquet")
-    texts = tweets["text"].unique(maintain_order=True).shuffle(0)
-    lines = [
-        line
+def _taught_tags(tweets: pl.DataFrame) -> np.ndarray:
+    return softmax(tweets["teacher_tags"].explode().drop_nulls().to_numpy())
+
+
+def _gold(corpora: Corpora) -> pl.DataFrame:
+    """The pictured tweets follow other rules of tagging, and so are shown less often."""
+    texts = corpora.train("unlabelled")["text"]
+    events = [
+        _with_only_event_tagged(text, event)
         for event in re.split(r",\s+", _EVENTS.strip())
         for text in texts.filter(texts.str.contains(rf"(?i)\s{event}\s")).head(_TWEETS_AN_EVENT)
-        for line in _with_only_event_tagged(text, event)
     ]
-    (work / "events.conll").write_text("\n".join(lines), "utf-8")
-    return [*(data / "ner" / f"{name}.conll" for name in _GOLD), work / "events.conll"]
+    parts = [
+        (corpora.train("conll"), GOLD_TIMES),
+        (align_tags(events, "events"), GOLD_TIMES),
+        (corpora.train("pictured_entities"), GOLD_TIMES / 2),
+    ]
+    return pl.concat(part.select("text", "allowed", times=float(times)) for part, times in parts)
 
 
-def _with_only_event_tagged(text: str, event: str) -> list[str]:
+def _with_only_event_tagged(text: str, event: str) -> list[tuple[str, str]]:
     before, name, after = map(str.split, re.split(rf"(?i)\s({event})\s", text, maxsplit=1))
-    tags = [*"?" * len(before), "B-MISC", *["I-MISC"] * (len(name) - 1), *"?" * len(after)]
-    return [*map("\t".join, zip([*before, *name, *after], tags, strict=True)), ""]
+    tags = [*UNKNOWN * len(before), "B-MISC", *["I-MISC"] * (len(name) - 1), *UNKNOWN * len(after)]
+    return list(zip([*before, *name, *after], tags, strict=True))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 Words' frequencies come from the package wordfreq, and from the tweets of the model card.
 """
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import cyclopts
@@ -91,7 +90,7 @@ def _shares(listed: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
 
 
 def _fit(
-    listed: dict[str, pl.DataFrame], tweets: pl.DataFrame, names: Sequence[str]
+    listed: dict[str, pl.DataFrame], tweets: pl.DataFrame, names: pl.Series
 ) -> dict[str, np.ndarray]:
     shares = {own: _shares(listed[own], tweets.filter(lang=own)["text"]) for own in _WORDS}
     words = (
@@ -108,7 +107,7 @@ def _fit(
         np.full(detecting.GRAM_SLOTS, 2e-5),
     ]
     by_word = _as_steps(table + _STRAYS * table.max(axis=1, keepdims=True))
-    is_name = words.is_in(names).to_numpy()
+    is_name = words.is_in(names.implode()).to_numpy()
     by_word[is_name], votes[is_name] = 0, 0
 
     vocabulary, is_voter = Vocabulary.of(words), ~np.isnan(votes)

@@ -11,7 +11,7 @@ from accurate_model.network import Network
 from accurate_model.quantisation import quantise
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.scorers.multitask import OUTPUTS
-from moodmap_udfs.text.masks import Masks
+from moodmap_udfs.text.masks import MASKS, Masks
 from moodmap_udfs.text.word_pieces import Window, as_inputs
 
 
@@ -21,7 +21,7 @@ def export(network: Network, masks: Masks) -> Files:
         "model.onnx": graph.SerializeToString(),
         "tokenizer.json": network.cutter.tokenizer.to_str().encode(),
         "symbols.json": json.dumps(network.cutter.symbols, ensure_ascii=False).encode(),
-        "masks.json.gz": masks.pack(),
+        MASKS: masks.packed,
     }
 
 

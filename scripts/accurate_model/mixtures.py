@@ -8,6 +8,7 @@ import polars as pl
 from corpora import Corpora
 from corpora.drills import drills
 from corpora.shape import CALM, SEED, shaped
+from emotion_heads.labels import weighed
 from moodmap_udfs.emotions import TOWARDS
 
 _MERELY_TAUGHT = 70_000  # tweets with no trusted label of their own
@@ -15,7 +16,7 @@ _LOWERED = 0.15  # of the tweets with tags
 
 
 def for_teacher(corpora: Corpora) -> pl.DataFrame:
-    """English only. A `weight` says how far a corpus's labels can be trusted."""
+    """English only."""
     train = corpora.train
     goemotions, targeted = train("goemotions"), train("targeted")
     named = goemotions.filter(source="goemotions")
@@ -46,12 +47,12 @@ def for_teacher(corpora: Corpora) -> pl.DataFrame:
             0.4,
         ),
         (_by_label(train("crowdflower").drop_nulls("neutral"), 400), 0.4),
-        (pl.concat([train("sarcastic"), drills()]), 1.0),
+        (pl.concat([train("sarcastic"), drills().filter(lang="en")]), 1.0),
         (_with_some_lowered(corpora, tagged), 1.0),
         *((targeted.filter(source=name).head(most), 1.0) for name, most in quotas.items()),
         (_contrasts(pl.concat([train("semeval"), targeted.filter(source="dong")]), 1200), 1.0),
     ]
-    return _weighed(parts)
+    return weighed(parts)
 
 
 def for_student(corpora: Corpora, taught: pl.DataFrame) -> pl.DataFrame:
@@ -74,13 +75,7 @@ def for_student(corpora: Corpora, taught: pl.DataFrame) -> pl.DataFrame:
         (pl.concat([targeted, targeted.filter(source="twitter2017")]), 1.5),
         (_contrasts(targeted.filter(source="dong"), 1200), 1.0),
     ]
-    return _weighed(parts)
-
-
-def _weighed(parts: list[tuple[pl.DataFrame, float]]) -> pl.DataFrame:
-    return pl.concat(
-        (tweets.with_columns(weight=weight) for tweets, weight in parts), how="diagonal"
-    )
+    return weighed(parts)
 
 
 def _by_label(tweets: pl.DataFrame, most: int) -> pl.DataFrame:

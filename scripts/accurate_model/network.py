@@ -7,8 +7,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer, pre_tokenizers
 
+from emotion_heads.labels import SCORES
 from moodmap.neural.hugging_face import load_pretrained
-from moodmap_udfs.emotions import FEELINGS, QUADRANTS, TOWARDS
+from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.entities.bio_labels import TAGS
 from moodmap_udfs.text.emojis import emoji_names
 from moodmap_udfs.text.emoticons import symbol_class
@@ -53,7 +54,7 @@ class Network(torch.nn.Module):
             {
                 "symbols": torch.nn.Embedding(1 + len(symbols), width, padding_idx=0),
                 "shapes": torch.nn.Embedding(2 * SHAPES, width),
-                "scores": torch.nn.Linear(width, len(QUADRANTS) + len(FEELINGS) + 1),
+                "scores": torch.nn.Linear(width, SCORES),
                 "tags": torch.nn.Linear(2 * width, len(TAGS)),
                 "towards": torch.nn.Linear(2 * width, len(TOWARDS)),
             }

@@ -8,8 +8,8 @@ import pyarrow as pa
 import torch
 
 from corpora import Corpora
+from corpora.negations import negated_pairs
 from corpora.shape import SEED
-from default_model.teacher import negated_pairs
 from moodmap_udfs.scorers.multitask import Multitask
 
 _BY_SOURCE = {

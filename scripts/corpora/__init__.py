@@ -12,12 +12,19 @@ from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import split
 
+# It learnt from a teacher of its own, and no build changes it.
+RELEASED_TAGGER = str(Path(__file__).parents[2] / "tests/stored/released-0.2/tagger")
+
 _READERS = (
     *(emotions.semeval, emotions.umsab, emotions.tweeteval, emotions.crowdflower),
     *(emotions.goemotions, emotions.emoevent, emotions.hashtagged, emotions.query_tagged),
     *(emotions.cued, emotions.sarcastic, emotions.unlabelled, emotions.foreign),
     *(spans.conll, spans.pictured_entities, spans.xlime, spans.targeted),
 )
+
+
+def distinct(tweets: pl.DataFrame) -> pl.DataFrame:
+    return tweets.unique("dedup_key", keep="first", maintain_order=True)
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,7 @@ class Corpora:
 
     def train(self, name: str) -> pl.DataFrame:
         """Give each distinct tweet that may be learnt from, in a seeded order."""
-        tweets = self.unseen(self._all[name].filter(split=TRAIN))
-        return tweets.unique("dedup_key", keep="first", maintain_order=True)
+        return distinct(self.unseen(self._all[name].filter(split=TRAIN)))
 
     def held_out(self, name: str, part: str) -> pl.DataFrame:
         return self._all[name].filter(split=part)

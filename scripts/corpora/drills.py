@@ -66,7 +66,9 @@ def _written(
         while "{" in text:
             text = re.sub(r"{([^{}]*)}", choose, text)
         texts.append(" ".join(text.split()))
-    tweets = pl.DataFrame({"text": texts}).unique(maintain_order=True)
+    tweets = pl.DataFrame({"text": texts, "lang": drill.get("lang", "en")}).unique(
+        maintain_order=True
+    )
     if "feelings" in drill:
         return tweets.with_columns(feelings=feelings(drill["feelings"]), neutral=0)
     if "neutral" in drill:

@@ -8,23 +8,19 @@ import transformers
 from corpora import Corpora
 from moodmap.neural.hugging_face import load_pretrained
 from moodmap_udfs.scorers.encoder import readable_texts
+from moodmap_udfs.text.masks import Masks
 
 _SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-_WORDS = 60_000
+_WORDS = 50_000
 _DIMENSIONS = 192
 
 
-def common_words(corpora: Corpora) -> pl.DataFrame:
-    """Return the commonest words, hashtags and emoji as one-word tweets."""
-    tweets = pl.concat(
-        [
-            corpora.train("unlabelled"),
-            corpora.train("query_tagged"),
-            corpora.train("semeval"),
-            corpora.train("hashtagged"),
-        ]
-    )
-    return corpora.read(tweets).norms.uses().head(_WORDS).select(text="word")
+def common_words(corpora: Corpora, masks: Masks) -> pl.DataFrame:
+    """Return the commonest words and emoji that are not masked, as one-word tweets."""
+    names = ("unlabelled", "query_tagged", "semeval", "hashtagged", "goemotions")
+    uses = corpora.read(pl.concat(map(corpora.train, names))).masked_norms(masks).uses()
+    is_word = (pl.col("uses") > 0) & (pl.col("word") == pl.col("word").str.to_lowercase())
+    return uses.filter(is_word).head(_WORDS).select(text="word")
 
 
 def with_meanings(corpora: Corpora, words: pl.DataFrame) -> pl.DataFrame:
@@ -46,7 +42,7 @@ def with_meanings(corpora: Corpora, words: pl.DataFrame) -> pl.DataFrame:
 
 
 def word_vectors(words: pl.DataFrame) -> np.ndarray:
-    """Join each word's `meaning` with how far the `teacher` takes it to differ from most words."""
-    meaning, logits = words["meaning"].to_numpy(), words["teacher"].to_numpy()
+    """Join each word's `meaning` with how far the teacher takes it to differ from most words."""
+    meaning, logits = words["meaning"].to_numpy(), words["teacher_scores"].to_numpy()
     feeling = logits - np.median(logits, axis=0)
     return np.hstack([meaning * 4, feeling / 2, np.abs(feeling) / 2]).astype(np.float32)

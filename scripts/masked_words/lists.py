@@ -9,7 +9,7 @@ import polars as pl
 import wordfreq
 from spellchecker import SpellChecker
 
-from corpora import Corpora
+from corpora import RELEASED_TAGGER, Corpora, distinct
 from moodmap.entities.tagger_folders import load_tagger
 from moodmap.entities.training.conll import allowed_tags
 from moodmap_udfs.entities.bio_labels import OUTSIDE
@@ -31,11 +31,9 @@ _WELL_KNOWN = 20  # uses in the English tweets, past which no other language ove
 
 
 def learn_masks(corpora: Corpora) -> Masks:
-    tweets = pl.concat(map(corpora.train, _ENGLISH.split())).unique(
-        "dedup_key", keep="first", maintain_order=True
-    )
+    tweets = distinct(pl.concat(map(corpora.train, _ENGLISH.split())))
     batches = [corpora.read(some).whole_words for some in tweets.iter_slices(_TWEETS_AT_ONCE)]
-    tagger = load_tagger()
+    tagger = load_tagger(RELEASED_TAGGER)
     spans = [(found.starts, found.ends) for found in map(tagger.spans, batches)]
     uses = pl.concat(_uses(words, *found) for words, found in zip(batches, spans, strict=True))
     dictionaries = set(_dictionary_words())
@@ -59,7 +57,7 @@ def learn_masks(corpora: Corpora) -> Masks:
         "identities": set(_listed_in("identities.txt")),
         "pronouns": set(_PRONOUNS.split()),
     }
-    return Masks({name: sorted(listed) for name, listed in lists.items()})
+    return Masks.listing(lists)
 
 
 def _uses(words: Words, starts: np.ndarray, ends: np.ndarray) -> pl.DataFrame:
@@ -84,7 +82,7 @@ def _uses(words: Words, starts: np.ndarray, ends: np.ndarray) -> pl.DataFrame:
         for role, has_role in roles.items()
     }
     return pl.DataFrame({"norm": words.norms.words, **counts}).filter(
-        pl.col("norm").str.contains(r"^\p{L}\w{1,24}$")
+        pl.col("norm").str.contains(r"^\p{L}[\w']{0,24}$")
     )
 
 
