@@ -1,6 +1,7 @@
 """Time `moodmap train` beside a stock CrossValidator, and on growing corpora.
 
 python benchmarks/train.py peer TWEETS.parquet HASHTAGS.csv
+python benchmarks/train.py own obama_romney_2012.xlsx
 python benchmarks/train.py growth TWEETS.parquet HASHTAGS.csv [--recipe NAME]
 python benchmarks/train.py curve TWEETS.parquet HASHTAGS.csv [--recipe NAME]
 """
@@ -18,9 +19,12 @@ from pyspark.ml.evaluation import MulticlassClassificationEvaluator
 from pyspark.ml.feature import IDF
 from pyspark.ml.tuning import CrossValidator
 from pyspark.sql import functions as F
+from sklearn.metrics import f1_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import stock
 from corpus import generate
+from linear_svm import linear_svm
 from moodmap import read_tweets
 from moodmap.ml.classifiers import classifier
 from moodmap.ml.recipe import read_recipe
@@ -28,6 +32,7 @@ from moodmap.ml.training import Trainer
 from moodmap.ml.tuning import FITS_AT_ONCE
 from moodmap.options import LabelOptions, RecipeOptions
 from moodmap.spark.columns import count_by, looked_up
+from moodmap.spark.internals import collect_polars
 from moodmap.spark.session import start_session
 from timing import moodmap, seconds
 
@@ -80,6 +85,23 @@ def peer(tweets: Path, hashtags: Path) -> None:
     ours = _train(tweets, hashtags, "default")
     theirs = seconds(lambda: validator.fit(labelled))
     print(f"Stock CrossValidator: {theirs:.0f} s, {theirs / ours:.2f} times as long")
+
+
+@app.command
+def own(workbook: Path) -> None:
+    """Score the default recipe on labels that the bundled model has not seen, in the same folds."""
+    spark, labels = start_session({}), ("against=-1", "neutral=0", "for=1")
+    sheets = read_tweets(spark, str(workbook), keep=["sheet", "Class"], time_column="none")
+    labelling = LabelOptions(label_column="Class", label=labels)
+    trainer = Trainer(read_recipe("default", RecipeOptions()), labelling)
+    for name in ("Obama", "Romney"):
+        tweets = sheets.where(F.col("sheet") == name)
+        rows = collect_polars(trainer.examples(tweets).rows.select("text", "label", "fold"))
+        folds = PredefinedSplit(rows["fold"])
+        guesses = cross_val_predict(linear_svm(), rows["text"].to_list(), rows["label"], cv=folds)
+        theirs = f1_score(rows["label"], guesses, average="macro")
+        ours = json.loads(trainer.train(tweets).reports["metrics.json"])["macro_f1"]
+        print(f"{name}: macro-F1 {ours:.3f}, against a linear SVM's {theirs:.3f}", flush=True)
 
 
 @app.command
