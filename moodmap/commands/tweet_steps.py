@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 from moodmap.commands.losses import check_keeps_tweets
 from moodmap.commands.runner import Run
 from moodmap.entities.annotator import EntityAnnotator
+from moodmap.entities.engine_choice import ACCURATE
 from moodmap.ml.model_folders import measures_of
 from moodmap.neural.translation import translating
 from moodmap.sources.plain_parquet import PlainRows, find_plain_rows
@@ -33,6 +34,8 @@ from moodmap.storage.swap import PROGRESS
 from moodmap_udfs.entities.wordings import WORDING_VERSION
 from moodmap_udfs.model import Model
 from moodmap_udfs.text.translator import Translator
+
+_TASKS_A_CORE = 12  # for an encoder: they end close together, and show progress
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,10 @@ class Annotation:
 
     def _annotating(self, tweets: DataFrame, run: Run) -> ArrowMap | None:
         model = self.emotion.model if self.emotion else None
+        if (model and model.is_slow) or (self.entities and self.entities.options.ner == ACCURATE):
+            # By text, so that its copies meet, and are encoded once.
+            cores = run.spark.sparkContext.defaultParallelism
+            tweets = tweets.repartition(_TASKS_A_CORE * cores, "text")
         if self.entities:
             return self.entities.annotate(tweets, model, run.staging / PROGRESS)
         return one_pass(tweets, model) if model else None

@@ -58,7 +58,7 @@ class ArrowEngine:
     ) -> ArrowMap:
         is_own = model and model.id == self.id
         engine = None if is_own else broadcast(tweets.sparkSession, self._files, self._load)
-        return one_pass(tweets, model, Tagging(engine, aliases), is_slow=self.is_slow)
+        return one_pass(tweets, model, Tagging(engine, aliases))
 
 
 class EntityAnnotator:

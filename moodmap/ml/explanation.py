@@ -1,6 +1,5 @@
 """Why one text gets its emotion. Needs no Spark."""
 
-import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -85,10 +84,9 @@ def _usual_aliases() -> Aliases:
 def _effects(model: Model, seen: ModelInput, emotion: str) -> list[tuple[str, float]]:
     """Score the text without each of its words in turn, which suits any kind of classifier."""
     written = seen.whole.renamed(seen.whole.vocabulary.to_arrow())
-    most = min(
-        _MOST_WEIGHED, _SLOW_TOKENS // max(len(written.ids), 1) if model.is_slow else math.inf
-    )
-    left_out = list(dict.fromkeys(written.ids[~_is_masked(model, seen)].tolist()))[: int(most)]
+    affordable = _SLOW_TOKENS // max(len(written.ids), 1) if model.is_slow else _MOST_WEIGHED
+    left_out = list(dict.fromkeys(written.ids[~_is_masked(model, seen)].tolist()))
+    left_out = left_out[: min(affordable, _MOST_WEIGHED)]
     variants = [written.ids, *(written.ids[written.ids != word] for word in left_out)]
     offsets = np.cumsum([0, *map(len, variants)], dtype=np.int32)
     by_label, neutral = model.probabilities(

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import takewhile
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 from pyspark.sql.types import (
     ArrayType,
     DataType,
@@ -34,8 +33,6 @@ EMOTION_COLUMNS: dict[str, DataType] = {
 YIELDING_COLUMNS = ("feeling", "language")
 ENTITY_COLUMNS: dict[str, DataType] = {"entities": ENTITIES, "wording": LongType()}
 
-_TASKS_A_CORE = 12  # of a slow model: they end close together, and show progress
-
 
 def one_pass(
     tweets: DataFrame,
@@ -43,12 +40,9 @@ def one_pass(
     tagging: Tagging | None = None,
     *,
     confidence_in: Answer = "emotion",
-    is_slow: bool = False,
 ) -> ArrowMap:
     """Add the emotion's columns if there is a `model`, and the entities' if there is `tagging`."""
     spark, free = tweets.sparkSession, free_columns(tweets)
-    if is_slow or (model and model.is_slow):
-        tweets = _shared_out(tweets)
     compute = partial(
         annotate,
         model=broadcast(spark, model.scoring_files, Model.from_files) if model else None,
@@ -58,16 +52,6 @@ def one_pass(
     )
     added = {**EMOTION_COLUMNS, **dict.fromkeys(free, StringType())} if model else {}
     return ArrowMap.adding(tweets, compute, **added, **(ENTITY_COLUMNS if tagging else {}))
-
-
-def _shared_out(tweets: DataFrame) -> DataFrame:
-    """Give every core work, even from one small file, and keep the rows in their order."""
-    if tweets.isStreaming:
-        return tweets
-    tasks = _TASKS_A_CORE * tweets.sparkSession.sparkContext.defaultParallelism
-    numbered = tweets.withColumn("_place", F.monotonically_increasing_id())
-    shared = numbered.repartitionByRange(tasks, "_place")
-    return shared.sortWithinPartitions("_place").drop("_place")
 
 
 def free_columns(tweets: DataFrame) -> list[str]:

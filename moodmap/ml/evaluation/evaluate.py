@@ -65,11 +65,7 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
     polarities = polarities_of(labels) if model.quadrant_of else None
     are_feelings = bool(model.feelings) and not set(wanted).isdisjoint(model.feelings)
     known = [*model.feelings, NEUTRAL] if are_feelings else model.emotions
-    answers = (
-        {n.lower(): n.lower() for n in known}
-        if are_feelings
-        else _answers(model, wanted, polarities)
-    )
+    answers = _answers(model, known, wanted, polarities)
     if unknown := [label for label in labels if label.lower() not in answers.values()]:
         raise InputError(
             f"The model never answers {unknown[0]!r}; its labels are {', '.join(known)}. "
@@ -97,9 +93,11 @@ def score_examples(model: Model, examples: DataFrame, labels: list[str]) -> dict
     return metrics
 
 
-def _answers(model: Model, wanted: list[str], polarities: list[int] | None) -> dict[str, str]:
+def _answers(
+    model: Model, known: list[str], wanted: list[str], polarities: list[int] | None
+) -> dict[str, str]:
     """Put each of the model's labels in the terms of the given ones: itself, quadrant or side."""
-    answers = {label: label for label in model.emotions}
+    answers = {label: label for label in known}
     if polarities:
         names = POLARITY_NAMES | dict(zip(polarities, wanted, strict=True))
         answers = {label: names[valence_of(model.quadrant_of.get(label))] for label in answers}
