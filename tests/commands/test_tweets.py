@@ -83,6 +83,7 @@ def test_the_main_job_by_spark_submit(source, tmp_path):
         "emotion": "HappyActive",
         "quadrant": "HappyActive",
         "confidence": 1,
+        "feeling": "joy",
         "basis": "hashtag",
         "entities": [{"text": "Canada", "type": "LOC", "key": "canada"}],
     }
