@@ -3,6 +3,7 @@ import io
 import json
 import time
 from collections import Counter
+from unittest import mock
 
 import pyarrow as pa
 import pytest
@@ -92,6 +93,28 @@ def test_what_a_json_writer_wrote_is_read_back(posts, size, encoding, indent, is
     content = "\n".join(json.dumps(part, indent=indent, ensure_ascii=False) for part in parts)
     records = PARSERS["json"](cut(content.encode(encoding), size), encoding)
     assert [json.loads(written) for (written,) in records] == documents
+
+
+elements = st.sampled_from(
+    [
+        *['{"id": 1, "text": "é"}'] * 4,
+        '{"id": 2, "seen": [{"id": 3},{"id": 4}]}',
+        '{"id": 5, "text": ",{\\"id\\": 6}]"}',
+        '{"id": 7, "text": "a\tb", "score": NaN}',
+        '{"id": 8, "text": "cut',
+        "9",
+        '[{"id": 10}]',
+    ]
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(elements, max_size=12), st.sampled_from([",", ", ", ",\n  "]), sizes)
+def test_an_array_that_is_skimmed_gives_what_its_objects_would_one_by_one(written, comma, size):
+    content = f"[{comma.join(written)}]".encode()
+    skimmed = list(PARSERS["json"](cut(content, 10 * size)))
+    with mock.patch("moodmap_udfs.ingest.json_records._MOST_CUTS", 0):
+        assert skimmed == list(PARSERS["json"](cut(content, 10 * size)))
 
 
 @pytest.mark.parametrize("kind", PARSERS)

@@ -11,35 +11,39 @@ _NOUNS = ("tweet", "post")  # X has renamed its fields, and both spellings are i
 _TEXTS = (*(f"note_{noun}.text" for noun in _NOUNS), "text")
 
 
-def _matching(values: Column, keys: Column, key: Column) -> Column:
-    return F.get(values, (F.call_function("array_position", keys, key) - 1).cast("int"))
+def _place_of(keys: Column, key: Column | str) -> Column:
+    return (F.call_function("array_position", keys, F.lit(key)) - 1).cast("int")
 
 
-def _of_original(post: Post, path: str) -> Column:
-    def among(links: str, kind: str) -> Column:
-        return _matching(post(f"{links}[].{path}"), post(f"{links}[].type"), F.lit(kind))
+def _either(post: Post, path: str) -> Column:
+    return F.coalesce(*(post(path.replace("*", noun)) for noun in _NOUNS))
 
-    spellings = [("tweets", "retweeted"), ("posts", "retweeted"), ("posts", "reposted")]
-    return F.coalesce(*(among(f"referenced_{nouns}", kind) for nouns, kind in spellings))
+
+def _link_to_original(post: Post) -> Column:
+    kinds = _either(post, "referenced_*s[].type")
+    return F.greatest(_place_of(kinds, "retweeted"), _place_of(kinds, "reposted"))
 
 
 def _original_id(post: Post) -> Column:
-    return _of_original(post, "id")
+    return F.get(_either(post, "referenced_*s[].id"), _link_to_original(post))
+
+
+def _text_among(post: Post, posts: str, place: Column) -> Column:
+    texts = (_either(post, f"{posts}[].{path}") for path in ("note_*.text", "text"))
+    return F.coalesce(*(F.get(each, place) for each in texts))
 
 
 def _original_text(post: Post) -> Column:
-    original = _original_id(post)
-    included = (
-        _matching(post(f"/includes.{noun}s[].{path}"), post(f"/includes.{noun}s[].id"), original)
-        for noun, path in product(_NOUNS, _TEXTS)
+    included = _place_of(_either(post, "/includes.*s[].id"), _original_id(post))
+    return F.coalesce(
+        _text_among(post, "referenced_*s", _link_to_original(post)),
+        _text_among(post, "/includes.*s", included),
     )
-    inside = (_of_original(post, path) for path in _TEXTS)
-    return F.when(original.isNotNull(), F.coalesce(*inside, *included))
 
 
 def _author(post: Post) -> Column:
-    own_id, ids = post("author_id"), post("/includes.users[].id")
-    return _matching(post("/includes.users[].username"), ids, own_id)
+    place = _place_of(post("/includes.users[].id"), post("author_id"))
+    return F.get(post("/includes.users[].username"), place)
 
 
 def _first_version(post: Post) -> Column:

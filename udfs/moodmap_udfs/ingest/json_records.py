@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from moodmap_udfs.ingest import MAX_LINE
 from moodmap_udfs.ingest.decoding import decode
@@ -13,6 +16,8 @@ from moodmap_udfs.ingest.records import BadRecord, Record
 _BETWEEN = re.compile(r"(?:[\s,;\[\]\ufeff]++|window\.YTD\.[\w.]+ ?=)*+")
 _LOOK_AHEAD = 100  # an error this near the end of the buffer may only be a cut
 _DECODER = json.JSONDecoder(strict=False)
+_SKIMMER = msgspec.json.Decoder(list[msgspec.Raw])  # it checks each element, and builds none
+_MOST_CUTS = 8
 
 
 def json_documents(chunks: Iterator[bytes], *, encoding: str) -> Iterator[Record]:
@@ -54,10 +59,16 @@ def documents_of(texts: Iterable[str]) -> Iterator[Record]:
     remaining = iter(texts)
     buffer, place, is_over = "\n", 0, False
     goes_on = False  # whether the buffer starts inside an object that was too long
+    is_skimmed = False
     while True:
         start = _BETWEEN.match(buffer, place).end()  # type: ignore[union-attr]
         if is_over and start == len(buffer):
             return
+        if not is_skimmed and "," in buffer[place:start] and buffer.startswith("{", start):
+            objects, place = _skim(buffer, place, start)
+            yield from ((each,) for each in objects)
+            is_skimmed, goes_on = True, goes_on and not objects
+            continue
         is_final = is_over or len(buffer) - start > MAX_LINE
         if ending := _ending(buffer, place, start, is_final):
             place, is_whole = ending
@@ -76,7 +87,21 @@ def documents_of(texts: Iterable[str]) -> Iterator[Record]:
             is_over = text is None
             parts.append(text or "")
             needed -= len(parts[-1])
-        buffer, place = "".join(parts), 0
+        buffer, place, is_skimmed = "".join(parts), 0, False
+
+
+def _skim(buffer: str, place: int, start: int) -> tuple[list[str], int]:
+    """Take many of an array's objects at once, and say where they end. If one is odd, take none."""
+    opening, cut = _opening(buffer, place, start), len(buffer)
+    for _ in range(_MOST_CUTS):  # a list inside an object may open alike
+        if (cut := buffer.rfind(opening, start + 1, cut)) < 0:
+            break
+        run = buffer[start:cut].rstrip(", \t\r\n")
+        with suppress(ValueError, RecursionError):
+            objects = [str(each, "utf-8") for each in _SKIMMER.decode(f"[{run}]")]
+            if all(each[0] == "{" and len(each) <= MAX_LINE for each in objects):
+                return objects, start + len(run)
+    return [], place
 
 
 def _ending(buffer: str, place: int, start: int, is_final: bool) -> tuple[int, bool] | None:
