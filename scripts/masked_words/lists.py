@@ -82,7 +82,8 @@ def _uses(words: Words, starts: np.ndarray, ends: np.ndarray) -> pl.DataFrame:
         for role, has_role in roles.items()
     }
     return pl.DataFrame({"norm": words.norms.words, **counts}).filter(
-        pl.col("norm").str.contains(r"^\p{L}[\w']{0,24}$")
+        pl.col("norm").str.contains(r"^\p{L}[\w']{0,24}$"),
+        pl.sum_horizontal("lower", "upper", "title") > 0,
     )
 
 

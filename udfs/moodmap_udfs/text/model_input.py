@@ -38,18 +38,15 @@ class ModelInput:
     @cached_property
     def opened_norms(self) -> Tokens:
         """As `norms`, but `#WorstDayEver` is followed by `worst day ever`."""
-        written, (norms, norm_ids) = self.whole.vocabulary, self.whole.vocabulary.norms
-        is_kept = ~self._is_label_word
-        tags = np.flatnonzero(written.is_tag & is_kept)
-        parts, part_bounds = written[tags].parts
-        counts = np.diff(part_bounds)
-        part_norms, part_ids = parts[np.flatnonzero(np.repeat(counts > 1, counts))].norms
-        tags, counts = tags[counts > 1], counts[counts > 1]
-        sizes = is_kept.astype(np.int32)
+        written, is_kept = self.whole.vocabulary, ~self._is_label_word
+        parts, part_bounds = written.parts
+        (norms, part_ids), counts = parts.norms, np.diff(part_bounds)
+        tags = np.flatnonzero(written.is_tag & is_kept & (counts > 1))
+        sizes, counts = is_kept.astype(np.int32), counts[tags]
         sizes[tags] += counts
-        bounds, ids = offsets_of(sizes), np.repeat(norm_ids, sizes)
-        ids[ranges(bounds[tags] + 1, counts)] = len(norms) + part_ids
-        return self.whole.substituted(norms + part_norms, ids, bounds)
+        bounds, ids = offsets_of(sizes), np.repeat(written.norms[1], sizes)
+        ids[ranges(bounds[tags] + 1, counts)] = part_ids[ranges(part_bounds[tags], counts)]
+        return self.whole.substituted(norms, ids, bounds)
 
     @cached_property
     def whole_words(self) -> Words:

@@ -103,6 +103,11 @@ class Vocabulary:
         vars(distinct)["hashes"] = self.hashes.take(firsts)
         return distinct, ids
 
+    def merged(self, other: "Vocabulary") -> tuple["Vocabulary", np.ndarray]:
+        """Add the new words of `other` to these distinct ones, and give the ids of all of its."""
+        ids, firsts = number_hashes(np.append(self.hashes, other.hashes))
+        return self + other[firsts[len(self) :] - len(self)], ids[len(self) :]
+
     @cached_property
     def norms(self) -> tuple["Vocabulary", np.ndarray]:
         """The distinct norms, and the id of each word's."""
@@ -117,9 +122,18 @@ class Vocabulary:
         """The parts of all words, and each word's bounds among them.
 
         `#PrayForBoston` has `Pray`, `For` and `Boston`, and `Canada's` has `Canada`, `'` and `s`.
+        The parts' norms begin with those of the words, under the same ids.
         """
         bounds, starts, ends = find_parts(self.octets, self.bounds, self.is_tag)
-        return self.cut(starts, ends), bounds
+        parts, counts = self.cut(starts, ends), np.diff(bounds)
+        # Most words are their own only part, and have been normalised already.
+        opened = np.flatnonzero(np.repeat(self.is_tag | (counts > 1), counts))
+        (norms, ids), (more_norms, more_ids) = self.norms, parts[opened].norms
+        norms, places = norms.merged(more_norms)
+        ids = np.repeat(ids, counts)
+        ids[opened] = places.take(more_ids)
+        vars(parts)["norms"] = norms, ids
+        return parts, bounds
 
 
 @lru_cache(256)
