@@ -128,10 +128,12 @@ def _follow(
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame | None]:
     """Sample the texts of some entities, and count them by feeling and by period, in one pass."""
     keys = entities["key"].unique(maintain_order=True).to_list()
-    summaries = [keywords_and_examples.text_summary(entities, corpus.baseline.emotions)]
-    summaries += [uses_by_feeling(keys), *([timeline.entity_summary(keys)] if timeline else [])]
-    columns = ("keys", "wording", "created_at", "text", "confidence", "feeling", *AUTHOR)
-    texts, feelings, *counts = corpus.scan_entities(*columns).summarise(*summaries)
+    summaries = [keywords_and_examples.text_summary(entities, keys, corpus.baseline.emotions)]
+    summaries += [uses_by_feeling(), *([timeline.entity_summary()] if timeline else [])]
+    rows = corpus.scan_followed(
+        keys, "wording", "created_at", "text", "confidence", "feeling", *AUTHOR
+    )
+    texts, feelings, *counts = rows.summarise(*summaries)
     feelings = feelings.sort("key", "feeling").with_columns(
         pl.lit(pl.Series("key", keys, pl.String)).gather("key"),
         pl.lit(pl.Series("feeling", list(FEELINGS))).gather("feeling"),

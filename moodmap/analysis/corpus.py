@@ -1,12 +1,13 @@
 """Annotated tweets as the analysis sees them, and what is usual among them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import LongType
+from pyspark.sql.types import ArrayType, IntegerType, LongType, StructType
 
 from moodmap.spark.arrow import with_computed
 from moodmap.spark.columns import count_by, quoted, require_columns
@@ -16,7 +17,7 @@ from moodmap.spark.table import ScannedTable, files_of
 from moodmap_udfs.analysis.counted import with_emotions
 from moodmap_udfs.analysis.entity_counts import count_voices
 from moodmap_udfs.analysis.measures import Baseline
-from moodmap_udfs.analysis.small_tables import sampled_texts, spans_by_hour
+from moodmap_udfs.analysis.small_tables import find_followed, sampled_texts, spans_by_hour
 from moodmap_udfs.entities.wordings import add_wordings
 from moodmap_udfs.runtime.part_reader import IN_LIST
 
@@ -77,6 +78,12 @@ class Corpus:
     def scan_entities(self, *columns: str) -> Scan:
         """As `scan`, for those who count only `first_uses`, which spares a copy of each batch."""
         return self.table.scan("emotion", *columns)
+
+    def scan_followed(self, keys: Sequence[str], *columns: str) -> Scan:
+        """As `scan_entities`, with `followed`: the places of a tweet's keys among these."""
+        rows = self.scan_entities("keys", *columns)
+        schema = StructType(list(rows.schema)).add("followed", ArrayType(IntegerType()))
+        return rows.mapped(partial(find_followed, keys=keys), schema)
 
 
 def _scan(table: ScannedTable, *columns: str) -> Scan:

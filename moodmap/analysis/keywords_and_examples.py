@@ -28,16 +28,16 @@ _WORDS, _EXAMPLES, _CANDIDATES = 8, 3, 6
 _PAIR = ["key", "emotion"]
 
 
-def text_summary(counts: pl.DataFrame, emotions: Sequence[str]) -> Summary:
-    """Draw distinct texts for each `key` and `emotion` of `counts`."""
+def text_summary(counts: pl.DataFrame, keys: list[str], emotions: Sequence[str]) -> Summary:
+    """Draw distinct texts for each `key` and `emotion` of `counts`. The `keys` are followed."""
     sizes = counts["texts"].to_numpy()
     most = _LEAST_TEXTS_A_PAIR
     while most < 1000 and np.minimum(sizes, 2 * most).sum() <= _TEXTS_IN_ALL:
         most *= 2
-    keys, rows = np.unique(counts["key"].to_numpy(), return_inverse=True)
+    rows = list(map(keys.index, counts["key"]))
     fractions = np.zeros((len(keys), len(emotions)))
     fractions[rows, list(map(emotions.index, counts["emotion"]))] = most / sizes
-    return texts_of(keys.tolist(), emotions, fractions)
+    return texts_of(keys, emotions, fractions)
 
 
 def few_by_each_author(texts: pl.DataFrame) -> pl.DataFrame:

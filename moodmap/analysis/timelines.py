@@ -60,8 +60,8 @@ class Timeline:
             }
         )
 
-    def entity_summary(self, keys: Sequence[str]) -> Summary:
-        return uses_by_period(keys, self.periods.clock(), self.corpus.baseline.emotions)
+    def entity_summary(self) -> Summary:
+        return uses_by_period(self.periods.clock(), self.corpus.baseline.emotions)
 
     def entity_table(self, keys: Sequence[str], counts: pl.DataFrame) -> pl.DataFrame:
         """Take the `counts` that `entity_summary` gave."""

@@ -11,8 +11,9 @@ from moodmap_udfs.analysis.counted import Clock, authors_of, emotion_numbers, fi
 from moodmap_udfs.analysis.entity_counts import WORDINGS
 from moodmap_udfs.emotions import FEELINGS
 from moodmap_udfs.hashing import HashIndex, hash_words
+from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.summaries import Summary
-from moodmap_udfs.text.tokens import unescape
+from moodmap_udfs.text.tokens import offsets_of, unescape
 
 LONGEST_TEXT = 400
 
@@ -51,22 +52,31 @@ def tweets_by_period(clock: Clock, emotions: Sequence[str]) -> Summary:
     return Summary(of_batch, _add_up)
 
 
-def uses_by_period(keys: Sequence[str], clock: Clock, emotions: Sequence[str]) -> Summary:
-    """`key` is a place among the `keys`."""
+def find_followed(batch: pa.RecordBatch, *, keys: Sequence[str]) -> Columns:
+    """List as `followed` the places among some `keys` of those that each tweet names."""
+    hashes = hash_words(batch["keys"].flatten())
+    places, tweets = first_uses(batch, batch["keys"], hashes)
+    found = HashIndex.of(hash_words(keys)).find(hashes[places])
+    offsets = offsets_of(np.bincount(tweets[found >= 0], minlength=len(batch)))
+    return {"followed": pa.ListArray.from_arrays(offsets, found[found >= 0])}
+
+
+def uses_by_period(clock: Clock, emotions: Sequence[str]) -> Summary:
+    """`key` is a place among the keys that are followed."""
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, tweets = _uses_of(keys, batch)
+        found, tweets = _followed(batch)
         periods, numbers = clock.periods_of(batch), emotion_numbers(batch, emotions)
         return _tally(key=found, period=periods[tweets], emotion=numbers[tweets])
 
     return Summary(of_batch, _add_up)
 
 
-def uses_by_feeling(keys: Sequence[str]) -> Summary:
-    """`key` is a place among the `keys`, and `feeling` one among the FEELINGS."""
+def uses_by_feeling() -> Summary:
+    """`key` is a place among the keys that are followed, and `feeling` one among the FEELINGS."""
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, tweets = _uses_of(keys, batch)
+        found, tweets = _followed(batch)
         feelings = pc.index_in(batch["feeling"].take(tweets), pa.array(list(FEELINGS)))
         rows = pl.DataFrame({"key": found, "feeling": feelings}).drop_nulls()
         return _add_up(rows.with_columns(tweets=pl.lit(1, pl.Int64)))
@@ -78,7 +88,7 @@ def texts_of(keys: Sequence[str], emotions: Sequence[str], fractions: np.ndarray
     """Draw a fraction of the distinct texts of each key, in a row of `fractions`, and emotion."""
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, tweets = _uses_of(keys, batch)
+        found, tweets = _followed(batch)
         numbers, wordings = emotion_numbers(batch, emotions)[tweets], batch["wording"].to_numpy()
         is_drawn = wordings[tweets] < fractions[found, numbers] * WORDINGS
         is_drawn &= batch["text"].is_valid().to_numpy(zero_copy_only=False)[tweets]
@@ -137,12 +147,10 @@ def commonest_by_segment(most: int) -> Summary:
     return Summary(lambda batch: merge(pl.DataFrame(batch)), merge)
 
 
-def _uses_of(keys: Sequence[str], batch: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
-    """Give a place among the `keys`, and a tweet, for each tweet that names one of them."""
-    hashes = hash_words(batch["keys"].flatten())
-    places, tweets = first_uses(batch, batch["keys"], hashes)
-    found = HashIndex.of(hash_words(keys)).find(hashes[places])
-    return found[found >= 0], tweets[found >= 0]
+def _followed(batch: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
+    """Give the key's place and the tweet, for each use of a key that is followed."""
+    lists = batch["followed"]
+    return lists.flatten().to_numpy(), lists.value_parent_indices().to_numpy()
 
 
 def _tally(**columns: np.ndarray) -> pl.DataFrame:
