@@ -7,22 +7,22 @@ from moodmap.report.tables import ReportTable
 from moodmap.storage.manifest import RunManifest
 
 _NAMES_A_FEELING = 3
-_LEAST_TEXTS, _LEAST_DEVIATIONS = 5, 3  # for an entity to stand out
+_LEAST_VOICES, _LEAST_DEVIATIONS = 5, 3  # for an entity to stand out
 
 
 def build(analysis: Analysis, run: RunManifest) -> pl.DataFrame | None:
     if not run.feelings:
         return None
     sizes = analysis.entities.group_by("key", "name").agg(
-        size=pl.sum("tweets"), texts=pl.sum("texts")
+        size=pl.sum("tweets"), voices=pl.sum("voices")
     )
     total = max(sum(run.emotions.values()), 1)
     usual = pl.col("feeling").replace_strict(run.feelings, return_dtype=pl.Int64) / total
-    share, texts = pl.col("tweets") / pl.col("size"), pl.col("texts")
-    # Copies of a text are no more evidence than the text.
-    deviations = (share - usual) / (usual * (1 - usual) / texts).sqrt()
+    share, voices = pl.col("tweets") / pl.col("size"), pl.col("voices")
+    # Neither a text's copies nor one account's many texts add evidence.
+    deviations = (share - usual) / (usual * (1 - usual) / voices).sqrt()
     rows = analysis.feelings.join(sizes, on="key").sort("feeling", -deviations, "key")
-    is_clear = (deviations.fill_nan(0) >= _LEAST_DEVIATIONS) & (share * texts >= _LEAST_TEXTS)
+    is_clear = (deviations.fill_nan(0) >= _LEAST_DEVIATIONS) & (share * voices >= _LEAST_VOICES)
     return rows.select(
         "feeling",
         "key",
