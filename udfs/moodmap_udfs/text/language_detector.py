@@ -21,7 +21,7 @@ STEP = np.float32(0.5)  # what one unit of the stored log-likelihoods stands for
 ENGLISH, UNTOLD = 0, -1  # among the numbers of the languages
 
 # In log odds, how far a text must speak against the language that is expected.
-_HEAD_START = 2.5
+_HEAD_START = 3.5
 _CAPITALISED_WEIGHT, _SHOUTED_WEIGHT = 0.4, 0.7  # such words are often names
 _MOST_FROM_SPELLING = 4.0  # of one unknown word, which may be slang or a slip
 _VOTE_OF_UNKNOWN, _VOTES_TO_BE_SURE = -0.5, 1.5
