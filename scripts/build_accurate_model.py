@@ -12,6 +12,7 @@ import polars as pl
 import torch
 
 from accurate_model import mixtures
+from accurate_model.entities import favour_names
 from accurate_model.export import export
 from accurate_model.lessons import Lessons
 from accurate_model.network import Network
@@ -25,11 +26,11 @@ from emotion_heads.calibration import calibrate
 from emotion_heads.quadrants import balanced_sample, measure_quadrants
 from moodmap.entities.training.scores import Scorer
 from moodmap.resources import DATA
-from moodmap_udfs.entities.engines.accurate import spans_in
+from moodmap_udfs.entities.engines.accurate import spans_of
 from moodmap_udfs.scorers.multitask import Multitask
 from moodmap_udfs.text.masks import MASKS, Masks
 
-_BASE, _RATE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 1.5e-4
+_BASE, _RATE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 2.2e-4
 _FROZEN_LAYERS = 2
 _LANGUAGES = ["en", "es", "pt", "fr", "de", "it", "ar"]
 
@@ -42,7 +43,13 @@ def build(data: Path, work: Path, *, out: Path = DATA / "accurate-model") -> Non
     train(
         network, Lessons(corpora, tweets, network.cutter, masks), work / "accurate.pt", rate=_RATE
     )
-    calibrate(network.own["scores"], Multitask(export(network, masks)), corpora, _LANGUAGES)
+    _finish(network, masks, corpora, out)
+
+
+def _finish(network: Network, masks: Masks, corpora: Corpora, out: Path) -> None:
+    tuned = Multitask(export(network, masks))
+    calibrate(network.own["scores"], tuned, corpora)
+    favour_names(network.own["tags"], tuned, corpora)
     scorer = Multitask(export(network, masks))
     sample = balanced_sample(corpora)
     metrics = {
@@ -55,7 +62,8 @@ def build(data: Path, work: Path, *, out: Path = DATA / "accurate-model") -> Non
 
 
 def _entities(scorer: Multitask, corpora: Corpora, tweets: pl.DataFrame) -> dict[str, float]:
-    return Scorer(tweets)(spans_in(scorer, corpora.read(tweets)))
+    seen = corpora.read(tweets)
+    return Scorer(tweets)(spans_of(seen.whole_words, scorer.encode(seen).tags))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def build(data: Path, work: Path, *, out: Path = BUNDLED) -> None:
         teacher = Multitask(locate(work / "teacher").read_all())
         words = with_meanings(corpora, common_words(corpora, masks))
         with_teacher_logits(teacher, corpora, words).write_parquet(words_file)
-    words, taught = pl.read_parquet(words_file), pl.read_parquet(work / "taught-*.parquet")
+    words, taught = pl.read_parquet(words_file), pl.read_parquet(work / "*taught-*.parquet")
     distillation = Distillation(corpora, mixture(corpora, taught, words), words, masks)
     network = distillation.network()
     metrics = {

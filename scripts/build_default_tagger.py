@@ -14,9 +14,9 @@ import numpy as np
 import polars as pl
 
 from accurate_model.pool import with_teacher_logits
-from corpora import RELEASED_TAGGER, Corpora
+from corpora import Corpora
 from corpora.shape import SEED, VALIDATION
-from moodmap.entities.tagger_folders import BUNDLED, load_tagger
+from moodmap.entities.tagger_folders import BUNDLED
 from moodmap.entities.training.conll import UNKNOWN, align_tags
 from moodmap.entities.training.scores import Scorer
 from moodmap.entities.training.student import distil
@@ -24,7 +24,6 @@ from moodmap.entities.training.tagged_tweets import (
     TaggedTweets,
     as_tagged,
     pack_probabilities,
-    tags_by,
 )
 from moodmap.entities.training.trainer import GOLD_TIMES
 from moodmap.entities.training.word_vectors import WordVectors
@@ -34,7 +33,6 @@ from moodmap_udfs.model import softmax
 from moodmap_udfs.scorers.multitask import Multitask
 
 _EPOCHS = 5
-_TEACHERS_SAY = 0.6  # beside the released tagger, which makes other mistakes
 # No corpus tags events. This list is model-written.
 _EVENTS = """
     World Cup, Super Bowl, Olympics, Paralympics, Champions League, Europa League, FA Cup,
@@ -52,13 +50,11 @@ def build(data: Path, work: Path, *, out: Path = BUNDLED) -> None:
     if not (gold_file := work / "gold.parquet").exists():
         teacher = Multitask(locate(work / "teacher").read_all())
         with_teacher_logits(teacher, corpora, _gold(corpora)).write_parquet(gold_file)
-    gold, taught = pl.read_parquet(gold_file), pl.read_parquet(work / "taught-*.parquet")
-    earlier = load_tagger(RELEASED_TAGGER)
-    words = corpora.read(taught).whole_words
-    blended = _TEACHERS_SAY * _taught_tags(taught) + (1 - _TEACHERS_SAY) * tags_by(earlier, words)
+    gold, taught = pl.read_parquet(gold_file), pl.read_parquet(work / "*taught-*.parquet")
+    by_word = pack_probabilities(_taught_tags(taught), corpora.read(taught).whole_words.norms)
     tagged = [
         as_tagged(gold, _taught_tags(gold)).with_columns(times=gold["times"]),
-        taught.select("text", probabilities=pack_probabilities(blended, words.norms), times=1.0),
+        taught.select("text", probabilities=by_word, times=1.0),
     ]
     pretrained = WordVectors([options.teacher, *options.word_vectors])
     tagger = distil(TaggedTweets(pl.concat(tagged)), pretrained, epochs=_EPOCHS, seed=SEED)

@@ -14,19 +14,17 @@ from accurate_model import mixtures
 from accurate_model.export import export
 from accurate_model.lessons import Lessons
 from accurate_model.network import Network
-from accurate_model.pool import choose_pool, with_teacher_logits
+from accurate_model.pool import choose_pool, label_in_shards
 from accurate_model.scores import measure
 from accurate_model.training import train
 from corpora import Corpora
 from corpora.shape import SEED
 from masked_words.lists import learn_masks
-from moodmap.console import track
 from moodmap.storage.paths import locate, to_json, write_files
 from moodmap_udfs.scorers.multitask import Multitask
 from moodmap_udfs.text.masks import MASKS, Masks
 
-_BASE, _FROZEN_LAYERS, _RATE = "FacebookAI/roberta-base", 3, 6e-5
-_TWEETS_A_SHARD = 10_000
+_BASE, _FROZEN_LAYERS, _RATE = "FacebookAI/roberta-base", 4, 8e-5
 
 
 def build(data: Path, work: Path) -> None:
@@ -45,13 +43,8 @@ def build(data: Path, work: Path) -> None:
         (folder / "metrics.json").write(to_json(scores))
 
     teacher = Multitask(folder.read_all(folder.names()))
-    shards = list(enumerate(choose_pool(corpora).iter_slices(_TWEETS_A_SHARD)))
-    for number, shard in track(shards, "Labelling"):
-        if not (path := work / f"taught-{number:02}.parquet").exists():
-            with_teacher_logits(teacher, corpora, shard).write_parquet(
-                draft := path.with_suffix(".new")
-            )
-            draft.replace(path)
+    for stem, tweets in zip(("taught", "more-taught"), choose_pool(corpora), strict=True):
+        label_in_shards(teacher, corpora, tweets, work / stem)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from moodmap_udfs.text.word_pieces import PieceCutter
 from moodmap_udfs.text.words import HANDLE, LETTERS, Words
 
 _WORD_WEIGHT = 0.25  # of a word's tag, beside a tweet's label
+_THINNED = 0.08
 _ANY_TAG = (1 << len(TAGS)) - 1
 
 
@@ -30,7 +31,7 @@ class Lessons:
         self.towards = _by_word(tweets["towards"], words, -1)
         self.taught = TaughtWords(tweets, words) if "teacher_scores" in tweets else None
         varied = self._varied(masks.of(words), words)
-        windows = cutter.windows(words, varied, seen.is_in_label_tag)
+        windows = cutter.windows(words, varied, seen.is_in_label_tag | _thinned(tweets, words))
         self.windows = [window for window in windows if window.words]
 
     def loss(
@@ -93,6 +94,12 @@ class TaughtWords:
     def loss(self, words: np.ndarray, tags: torch.Tensor, towards: torch.Tensor) -> torch.Tensor:
         of_tags = (self.tags[words] * tags.log_softmax(1)).sum()
         return -_WORD_WEIGHT * (of_tags + (self.towards[words] * towards.log_softmax(1)).sum())
+
+
+def _thinned(tweets: pl.DataFrame, words: Words) -> np.ndarray:
+    """Drop some words of the few tweets that are shown often, lest they be learnt by heart."""
+    is_scarce = np.repeat(tweets["source"].str.starts_with("umsab"), words.norms.lengths)
+    return is_scarce & (np.random.default_rng(SEED + 1).random(len(is_scarce)) < _THINNED)
 
 
 def _spread(rows: torch.Tensor, places: np.ndarray) -> torch.Tensor:

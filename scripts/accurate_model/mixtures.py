@@ -7,11 +7,10 @@ import polars as pl
 
 from corpora import Corpora
 from corpora.drills import drills
-from corpora.shape import CALM, SEED, shaped
+from corpora.shape import SEED, shaped
 from emotion_heads.labels import weighed
 from moodmap_udfs.emotions import TOWARDS
 
-_MERELY_TAUGHT = 70_000  # tweets with no trusted label of their own
 _LOWERED = 0.15  # of the tweets with tags
 
 
@@ -20,37 +19,28 @@ def for_teacher(corpora: Corpora) -> pl.DataFrame:
     train = corpora.train
     goemotions, targeted = train("goemotions"), train("targeted")
     named = goemotions.filter(source="goemotions")
-    tagged = pl.concat([train("conll")] * 2 + [train("pictured_entities")])
+    tagged = [train("conll"), train("conll").filter(source="btc").head(2000)]
     quotas = {
-        "dong": 3500,
-        "twitter2015": 1200,
-        "twitter2017": 1500,
-        "newsmtsc": 2000,
-        "mams": 1500,
-        "sentfin": 1500,
+        "dong": 3000,
+        "twitter2015": 1000,
+        "twitter2017": 1400,
+        "newsmtsc": 1800,
+        "mams": 800,
+        "sentfin": 400,
     }
+    cued = [train("query_tagged").drop_nulls("feelings"), train("cued")]
     parts = [
-        (train("semeval").head(28_000), 1.0),
-        (pl.concat([named, _by_label(named, 500), train("tweeteval")]), 1.0),
-        (_by_label(goemotions.filter(source="goemotions-near"), 900), 0.7),
-        (goemotions.filter(neutral=1).head(2500), 0.7),
-        (_by_label(train("emoevent").filter(lang="en"), 500), 0.7),
-        (_by_label(train("hashtagged"), 1300), 0.6),
-        (train("hashtagged").filter(pl.col("quadrants") == CALM), 0.6),
-        (
-            pl.concat(
-                [
-                    _by_label(train("query_tagged").drop_nulls("feelings"), 600),
-                    _by_label(train("cued"), 900),
-                ]
-            ),
-            0.4,
-        ),
-        (_by_label(train("crowdflower").drop_nulls("neutral"), 400), 0.4),
-        (pl.concat([train("sarcastic"), drills().filter(lang="en")]), 1.0),
-        (_with_some_lowered(corpora, tagged), 1.0),
+        (train("semeval").head(20_000), 1.0),
+        (pl.concat([_by_label(named, 900), _by_label(named, 150), train("tweeteval")]), 1.0),
+        (_by_label(goemotions.filter(source="goemotions-near"), 300), 0.7),
+        (goemotions.filter(neutral=1).head(900), 0.7),
+        (_by_label(train("emoevent").filter(lang="en"), 150), 0.7),
+        (_by_label(train("hashtagged"), 450), 0.6),
+        (pl.concat(_by_label(tweets, 300) for tweets in cued), 0.4),
+        (pl.concat([train("sarcastic"), drills().filter(lang="en").sample(2500, seed=SEED)]), 1.0),
+        (_with_some_lowered(corpora, pl.concat([*tagged, train("pictured_entities")[:2000]])), 1.0),
         *((targeted.filter(source=name).head(most), 1.0) for name, most in quotas.items()),
-        (_contrasts(pl.concat([train("semeval"), targeted.filter(source="dong")]), 1200), 1.0),
+        (_contrasts(pl.concat([train("semeval"), targeted.filter(source="dong")]), 600), 1.0),
     ]
     return weighed(parts)
 
@@ -60,19 +50,22 @@ def for_student(corpora: Corpora, taught: pl.DataFrame) -> pl.DataFrame:
     train, source = corpora.train, pl.col("source")
     targeted = train("targeted").filter(source != "sentfin")
     is_trusted = source.is_in(["semeval", "goemotions"]) | pl.col("towards").is_not_null()
-    tagged = pl.concat([train("conll")] * 2 + [train("pictured_entities")])
-    scarce = [
-        _by_label(train(name).drop_nulls("feelings"), 700)
-        for name in ("goemotions", "hashtagged", "cued")
+    tagged = [
+        *[train("conll")] * 2,
+        train("conll").filter(source="btc"),
+        train("pictured_entities"),
     ]
+    named = train("goemotions").filter(source="goemotions")
+    scarce = [named, named, _by_label(named, 400), _by_label(train("cued"), 700)]
     parts = [
-        (taught.filter(is_trusted, source != "sentfin"), 0.6),
-        (taught.filter(~is_trusted).head(_MERELY_TAUGHT), 0.1),
-        (pl.concat([train("umsab").filter(pl.col("lang") != "hi")] * 3), 1.5),
+        (taught.filter(is_trusted), 0.6),
+        (taught.filter(~is_trusted), 0.1),
+        (pl.concat([train("umsab").filter(~pl.col("lang").is_in(["en", "hi"]))] * 4), 1.5),
         (pl.concat([train("emoevent").filter(lang="es"), train("xlime"), train("tweeteval")]), 1.0),
         (pl.concat([*scarce, train("sarcastic"), drills()]), 1.0),
-        (_with_some_lowered(corpora, tagged), 1.0),
-        (pl.concat([targeted, targeted.filter(source="twitter2017")]), 1.5),
+        (train("hashtagged").filter(pl.int_range(pl.len()).over("quadrants") < 2500), 0.6),
+        (_with_some_lowered(corpora, pl.concat(tagged)), 1.0),
+        (pl.concat([targeted, targeted.filter(source.str.starts_with("twitter"))]), 1.5),
         (_contrasts(targeted.filter(source="dong"), 1200), 1.0),
     ]
     return weighed(parts)

@@ -24,6 +24,13 @@ _LIKE_PLACEHOLDERS = (
     "he she him her",
     "@ user",
 )
+# Dropout would take a quarter of the time, and so would the fused attention.
+_QUICK_ON_A_PROCESSOR = {
+    "hidden_dropout_prob": 0,
+    "attention_probs_dropout_prob": 0,
+    "attn_implementation": "eager",
+}
+_NEVER = -1e4  # as a logit of attention
 _NO_MEANING = {"face", "with", "of", "and", "other", "flag"}  # in the names of emoji
 
 
@@ -32,9 +39,7 @@ class Network(torch.nn.Module):
 
     def __init__(self, name: str, *, frozen: int) -> None:
         super().__init__()
-        # On a processor, dropout would take a quarter of the time.
-        dropouts = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
-        tokenizer, base = load_pretrained(name, transformers.AutoModel, **dropouts)
+        tokenizer, base = load_pretrained(name, transformers.AutoModel, **_QUICK_ON_A_PROCESSOR)
         self.embeddings, self.layers, self.frozen = base.embeddings, base.encoder.layer, frozen
         self.first_position = (
             base.config.pad_token_id + 1 if base.config.model_type == "roberta" else 0
@@ -78,9 +83,8 @@ class Network(torch.nn.Module):
         stand_ins: torch.Tensor,
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         is_visible, is_hidden = roles == VISIBLE, roles == HIDDEN
-        attends = (is_visible[:, None, :] | (is_hidden[:, :, None] & is_hidden[:, None, :]))[
-            :, None
-        ]
+        attends = is_visible[:, None, :] | (is_hidden[:, :, None] & is_hidden[:, None, :])
+        penalties = torch.where(attends, 0.0, _NEVER)[:, None]
         states = self.embeddings(
             inputs_embeds=self.vectors[ids].float() * self.scales[ids],
             position_ids=positions + self.first_position,
@@ -91,7 +95,7 @@ class Network(torch.nn.Module):
                 symbols = (ids - min(self.cutter.symbols.values()) + 1).clamp(min=0)
                 states = states + self.own["symbols"](symbols)
                 states = states + self.own["shapes"](shapes + SHAPES * is_hidden)
-            states = layer(states, attends)
+            states = layer(states, penalties)
 
         pooled = (states * is_visible[..., None]).sum(1) / is_visible.sum(1, keepdim=True)
         own, seen = (

@@ -13,8 +13,9 @@ from moodmap.console import track
 from moodmap.neural.fine_tuning import autocast, batches_of_like_length
 from moodmap_udfs.text.word_pieces import as_inputs
 
-_WINDOWS_A_STEP = 40
+_WINDOWS_A_STEP = 36
 _STEPS_A_CHECKPOINT = 200
+_DECAY = 0.9  # of the rate from a layer to the one below, which knows more that is general
 _OWN_RATE = 1e-3  # of the weights that were not pretrained
 
 
@@ -22,8 +23,9 @@ def train(network: Network, lessons: Lessons, checkpoint: Path, *, rate: float) 
     """Go over the lessons once."""
     lengths = np.array([len(window.ids) for window in lessons.windows])
     batches = batches_of_like_length(lengths, _WINDOWS_A_STEP, np.random.default_rng(SEED))
+    top_down = enumerate(reversed(network.layers[network.frozen :]))
     groups = [
-        {"params": network.layers[network.frozen :].parameters(), "lr": rate},
+        *({"params": layer.parameters(), "lr": rate * _DECAY**depth} for depth, layer in top_down),
         {"params": network.own.parameters(), "lr": _OWN_RATE},
     ]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)

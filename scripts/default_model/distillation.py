@@ -47,5 +47,5 @@ class Distillation:
         reminders = np.random.default_rng(SEED).choice(self._others, _REMINDERS)
         last = np.append(np.tile(rows, _REPEATS), reminders)
         student.learn(self._lessons, last, epochs=1, pace=_LAST_PACE)
-        calibrate(student.output, student.export(self._masks), self._corpora, ["en"])
+        calibrate(student.output, student.export(self._masks), self._corpora)
         return student.export(self._masks)

@@ -8,31 +8,25 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from corpora import Corpora
 from corpora.shape import HAPPY, UNHAPPY, VALIDATION
-from emotion_heads.labels import HEADS, SCORES, allowed_by, as_tensor, surprise_at
-from moodmap_udfs.emotions import FEELINGS, QUADRANTS, valence_of
+from emotion_heads.labels import HEADS, MEAN_OF_SIDE, SCORES, allowed_by, as_tensor, surprise_at
+from moodmap_udfs.emotions import FEELINGS, QUADRANTS
 from moodmap_udfs.scorers import Scorer
 
 # The feelings stay as they were taught, each as likely as another: their mix varies by corpus.
 _HAS_BIAS = torch.tensor([*[1] * len(QUADRANTS), *[0] * len(FEELINGS), 1])
 _TAGGED = 700  # of each quadrant
 _FEWEST = 20  # a label with fewer tweets is weighed as if it had so many
-_SIDES = torch.tensor([float(valence_of(quadrant)) for quadrant in QUADRANTS])
-# It gives each quadrant the mean logit of its side.
-_MEAN_OF_SIDE = (_SIDES[:, None] == _SIDES) / 2
 
 
-def calibrate(
-    output: torch.nn.Linear, scorer: Scorer, corpora: Corpora, languages: list[str]
-) -> None:
+def calibrate(output: torch.nn.Linear, scorer: Scorer, corpora: Corpora) -> None:
     """Rescale the `output` layer, of which `scorer` is the exported network.
 
     People agree far more on a tweet's side than on its quadrant, so each has its own temperature.
     No validation set has enough calm tweets, so hashtagged ones set the odds within a side.
     """
-    polar = corpora.held_out("umsab", VALIDATION).filter(pl.col("lang").is_in(languages))
-    polar = pl.concat([corpora.held_out("semeval", VALIDATION), polar])
+    polar = corpora.held_out("semeval", VALIDATION)
     named = [corpora.held_out(name, VALIDATION) for name in ("goemotions", "tweeteval", "emoevent")]
-    felt = pl.concat(named).filter(pl.col("lang").is_in(languages)).drop_nulls("feelings")
+    felt = pl.concat(named).filter(lang="en").drop_nulls("feelings")
     tagged = corpora.train("hashtagged").filter(pl.int_range(pl.len()).over("quadrants") < _TAGGED)
     of_polar, of_felt, of_tagged = (
         torch.tensor(scorer.scores(corpora.read(tweets))) for tweets in (polar, felt, tagged)
@@ -41,7 +35,7 @@ def calibrate(
 
     def mapping() -> tuple[torch.Tensor, torch.Tensor]:
         side, within, feeling, neutral = log_scales.exp()
-        quadrants = side * _MEAN_OF_SIDE + within * (torch.eye(len(QUADRANTS)) - _MEAN_OF_SIDE)
+        quadrants = side * MEAN_OF_SIDE + within * (torch.eye(len(QUADRANTS)) - MEAN_OF_SIDE)
         matrix = torch.block_diag(
             quadrants, feeling * torch.eye(len(FEELINGS)), neutral[None, None]
         )
@@ -53,12 +47,13 @@ def calibrate(
         _loss_of(_as_sides(tagged), "quadrants", 0),
     )
     neutral = as_tensor(polar["neutral"])
-    shares = torch.where(neutral == 1, neutral.mean(), 1 - neutral.mean())
+    # Half of the weight is Neutral's, and each side has a quarter.
+    weights = (1 + neutral) / 4 / as_tensor(polar.select(pl.len().over("quadrants")).to_series())
 
     def loss() -> torch.Tensor:
         matrix, bias = mapping()
         by_polar, by_felt, by_tagged = (s @ matrix + bias for s in (of_polar, of_felt, of_tagged))
-        total = binary_cross_entropy_with_logits(by_polar[:, -1], neutral, 0.5 / shares)
+        total = binary_cross_entropy_with_logits(by_polar[:, -1], neutral, weights, reduction="sum")
         within_sides = quadrants(by_tagged) - of_sides(by_tagged)
         return total + sides(by_polar) + within_sides + feelings(by_felt)
 

@@ -7,7 +7,7 @@ import polars as pl
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
-from moodmap_udfs.emotions import FEELINGS, QUADRANTS
+from moodmap_udfs.emotions import FEELINGS, QUADRANTS, valence_of
 
 # The columns of a model's scores. The last is Neutral's.
 HEADS = {
@@ -15,6 +15,10 @@ HEADS = {
     "feelings": slice(len(QUADRANTS), len(QUADRANTS) + len(FEELINGS)),
 }
 SCORES = len(QUADRANTS) + len(FEELINGS) + 1
+
+_SIDES = torch.tensor([valence_of(quadrant) for quadrant in QUADRANTS])
+MEAN_OF_SIDE = (_SIDES[:, None] == _SIDES) / 2  # it gives each quadrant the mean of its side
+_RAREST_SIDE = 0.4  # of an equal share
 
 
 class Labels:
@@ -33,12 +37,24 @@ class Labels:
         """Sum the losses of some tweets. A label that is not known costs nothing."""
         neutral = self._neutral[rows]
         losses = ~neutral.isnan() * binary_cross_entropy_with_logits(
-            scores[:, -1], neutral.nan_to_num(), reduction="none"
+            scores[:, -1] - self._log_share_of_side(rows, scores),
+            neutral.nan_to_num(),
+            reduction="none",
         )
         for head, columns in HEADS.items():
             logits = scores[:, columns] + self._priors[head][rows]
             losses = losses + surprise_at(self._allowed[head][rows], logits)
         return (losses * self.weights[rows]).sum() - (self._taught[rows] * _logs(scores)).sum()
+
+    def _log_share_of_side(
+        self, rows: Sequence[int] | np.ndarray, scores: torch.Tensor
+    ) -> torch.Tensor:
+        """Where few tweets are unhappy, one that sounds so is likelier Neutral than elsewhere.
+
+        That is the source's doing, and the network must not learn it.
+        """
+        shares = (self._priors["quadrants"][rows].exp() @ MEAN_OF_SIDE).clamp(min=_RAREST_SIDE)
+        return (scores[:, HEADS["quadrants"]].detach().softmax(1) * shares).sum(1).log()
 
 
 def weighed(parts: Sequence[tuple[pl.DataFrame, float]]) -> pl.DataFrame:

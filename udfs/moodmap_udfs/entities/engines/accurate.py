@@ -12,6 +12,7 @@ from moodmap_udfs.entities.spans import Spans, decode
 from moodmap_udfs.model import Model, softmax
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.text.model_input import ModelInput
+from moodmap_udfs.text.words import Words
 
 if TYPE_CHECKING:
     from moodmap_udfs.scorers.multitask import Multitask
@@ -26,13 +27,12 @@ class Accurate:
     def find(self, texts: pa.Array, seen: ModelInput, aliases: Aliases) -> Names:
         if seen.label_tags != self.model.label_tags:
             seen = self.model.read(seen.whole)  # so that the names are those that `run` finds
-        spans = spans_in(cast("Multitask", self.model.scorer), seen)
-        return names_of(seen.whole_words, spans, aliases)
+        tags = cast("Multitask", self.model.scorer).encode(seen).tags
+        return names_of(seen.whole_words, spans_of(seen.whole_words, tags), aliases)
 
 
-def spans_in(encoder: "Multitask", seen: ModelInput) -> Spans:
-    tags = encoder.encode(seen).tags
-    return decode(seen.whole_words, np.arange(len(tags)), softmax(tags), _LEAST_CHANCE)
+def spans_of(words: Words, logits: np.ndarray) -> Spans:
+    return decode(words, np.arange(len(logits)), softmax(logits), _LEAST_CHANCE)
 
 
 def load(files: Files) -> Accurate:
