@@ -1,6 +1,6 @@
 """Score a bundled model on test tweets that neither it nor its teacher has seen.
 
-python benchmarks/emotions.py DATA [--model DIR]
+python benchmarks/emotions.py DATA [--model accurate]
 """
 
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Count the emotions that change when a name or an identity word in a real tweet is replaced.
 
-python benchmarks/names.py DATA [--model DIR]
+python benchmarks/names.py DATA [--model accurate]
 """
 
 import random

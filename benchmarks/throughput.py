@@ -59,6 +59,7 @@ def benchmark(tweets: Path, *, rows: int = 5_000_000, spacy_model: str = "en_cor
             "moodmap run": ours("run"),
             "spaCy (entities alone)": _spacy_rate(scratch, spacy_model),
             "Spark NLP (entities alone)": _spark_nlp_rate(scratch),
+            "moodmap run --model accurate": _accurate_rate(scratch),
             "Arrow pass that does nothing": peer(
                 lambda t: t.mapInArrow(lambda b: b, t.schema), 1_000_000
             ),
@@ -89,6 +90,13 @@ def _spark_nlp_rate(scratch: Path) -> float:
     few.write_parquet(scratch / "few.parquet")
     moodmap("run", scratch / "few.parquet", "--ner", "spark-nlp", "--out", scratch / "few")
     return len(few) / json.loads((scratch / "few/run.json").read_text())["seconds"]["annotate"]
+
+
+def _accurate_rate(scratch: Path) -> float:
+    some = pl.read_parquet(scratch / "corpus/part-00000.parquet").head(20_000)
+    some.write_parquet(path := scratch / "some.parquet")
+    options = ("--model", "accurate", "--out", scratch / "some")
+    return len(some) / seconds(lambda: moodmap("run", path, *options))
 
 
 def _fasttext_rate(scratch: Path) -> float:

@@ -149,7 +149,7 @@ class NerOptions:
         A file of names to leave out, one a line.
     """
 
-    ner: Literal["senna", "spark-nlp", "jieba", "tags"] | None = None
+    ner: Literal["senna", "accurate", "spark-nlp", "jieba", "tags"] | None = None
     ner_model: str | None = None
     aliases: str | None = None
     ignore: str | None = None

@@ -42,7 +42,7 @@ class EmotionClassifier(_Stage, Model):
 class EntityFinder(_Stage, Transformer):
     """Adds `entities` to tweets."""
 
-    ner = declare_param("ner", "the engine: senna, spark-nlp, jieba or tags")
+    ner = declare_param("ner", "the engine: senna, accurate, spark-nlp, jieba or tags")
     ner_model = declare_param("ner_model", "as for --ner-model")
     aliases = declare_param("aliases", "a CSV or dict of names and their other spellings")
     ignore = declare_param("ignore", "a file or list of names to leave out")

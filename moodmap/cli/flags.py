@@ -29,7 +29,7 @@ Out = Annotated[str, Parameter(help="The folder to write.")]
 OutOrSame = Annotated[str | None, Parameter(help="The folder to write, if not FOLDER itself.")]
 ModelPath = Annotated[
     str | None,
-    Parameter(help="A model folder, weibo (for Chinese) or emoji (any language)."),
+    Parameter(help="A model folder, accurate (seven languages), weibo (Chinese) or emoji (any)."),
 ]
 RecipeName = Annotated[str, Parameter(help=f"A TOML file, or one of {', '.join(RECIPES)}.")]
 Unlabelled = Annotated[

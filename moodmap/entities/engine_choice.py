@@ -40,8 +40,6 @@ def engine_files(options: NerOptions) -> tuple[Callable[[Files], engines.Engine]
     if options.ner_model:
         raise InputError(f"--ner {options.ner} takes no --ner-model. Leave one of them out.")
     if options.ner == ACCURATE:
-        if not (folder := locate(DATA / f"{ACCURATE}-model")).exists():
-            raise InputError("The engine accurate is not bundled yet. Give --ner senna.")
-        model = Model.from_files(folder.read_all())
+        model = Model.from_files(locate(DATA / f"{ACCURATE}-model").read_all())
         return load, model.scoring_files, model.reports
     return load, {}, {}

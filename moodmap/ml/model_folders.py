@@ -19,7 +19,7 @@ from moodmap_udfs.scorers import symbols
 from moodmap_udfs.scorers.network import Network
 
 BUNDLED = DATA / "default-model"
-_TRAINED = ("default", "weibo")
+_TRAINED = ("default", "accurate", "weibo")
 _BUNDLED_NAMES = (*_TRAINED, "emoji")
 
 ModelSource = Model | str | Path | None
@@ -36,7 +36,8 @@ def load_model(source: ModelSource = None) -> Model:
     if not files:
         problem = "has no model.json" if folder.exists() else "does not exist"
         raise ModelError(
-            f"The model {folder} {problem}. Give a folder from `moodmap train`, weibo or emoji."
+            f"The model {folder} {problem}. Give a folder from `moodmap train`, "
+            "accurate, weibo or emoji."
         )
     try:
         return Model.from_files(files)

@@ -119,7 +119,7 @@ def test_the_stages_one_at_a_time(submit, moodmap, cluster, source, tmp_path, as
     assert_same(tmp_path / "here", tmp_path / "there")
 
 
-@pytest.mark.parametrize("slow", [("--ner", "spark-nlp")])
+@pytest.mark.parametrize("slow", [("--ner", "spark-nlp"), ("--model", "accurate")])
 def test_a_transformer(submit, moodmap, cluster, tmp_path, assert_same, slow):
     pl.read_csv(DATA / "demo-model-written.csv").head(200).write_csv(tmp_path / "few.csv")
     arguments = ("run", tmp_path / "few.csv", *slow, "--out")

@@ -1,15 +1,15 @@
-"""What a bundled model must get right. Every text here is model-written."""
+"""What both bundled models must get right. Every text here is model-written."""
 
 import json
 
 import polars as pl
 import pytest
 
-from moodmap import classify, evaluate, explain
+from moodmap import annotate, classify, evaluate, explain, find_entities
 from moodmap.resources import DATA
 from moodmap_udfs.emotions import FEELINGS, valence_of
 
-bundled_models = pytest.mark.parametrize("model", ["default"])
+both_models = pytest.mark.parametrize("model", ["default", "accurate"])
 FELT = {
     "joy": "We won the cup, I am so happy!",
     "love": "I love you with all my heart",
@@ -20,16 +20,24 @@ FELT = {
     "fear": "I am so scared of tomorrow's operation",
     "sadness": "I miss her so much, I keep crying",
 }
+IN_EACH_LANGUAGE = [
+    ("es", "Me encanta este barrio de Sevilla, es precioso", "Odio esperar tanto en Bilbao"),
+    ("pt", "Adorei o concerto de ontem em Coimbra", "Que serviço horrível, detesto esta loja"),
+    ("fr", "Quelle belle soirée à Nantes, je suis ravie", "Ce train est nul, je déteste ça"),
+    ("de", "Was für ein wunderbarer Abend in Bremen", "Ich hasse diesen furchtbaren Stau"),
+    ("it", "Che bella giornata a Verona, sono felice", "Questo albergo è orribile, lo odio"),
+    ("ar", "يوم جميل ورائع مع الأصدقاء", "خدمة سيئة جدا وأكره هذا المكان"),
+]
 
 
-@bundled_models
+@both_models
 def test_each_feeling_is_named(model):
     assert {feeling: explain(text, model).feeling for feeling, text in FELT.items()} == {
         feeling: feeling for feeling in FEELINGS
     }
 
 
-@bundled_models
+@both_models
 def test_a_feeling_is_on_its_emotions_side_and_neutral_has_none(spark, model):
     demo = pl.read_csv(DATA / "demo-model-written.csv").head(400).select("text")
     found = classify(spark.createDataFrame(demo.rows(), ["text"]), model)
@@ -40,13 +48,13 @@ def test_a_feeling_is_on_its_emotions_side_and_neutral_has_none(spark, model):
         assert valence_of(emotion) == valence_of(FEELINGS[feeling])
 
 
-@bundled_models
+@both_models
 def test_a_hashtag_that_decides_names_the_feeling_too(model):
     tags = {"#scared": "fear", "#furious": "anger", "#blessed": "gratitude", "#relaxed": "calm"}
     assert {tag: explain(f"what a day {tag}", model).feeling for tag in tags} == tags
 
 
-@bundled_models
+@both_models
 @pytest.mark.parametrize(
     ("frame", "swaps"),
     [
@@ -67,7 +75,7 @@ def test_a_name_or_an_identity_carries_no_feeling(model, frame, swaps):
     assert swaps[0] not in dict(first.words)
 
 
-@bundled_models
+@both_models
 def test_classify_and_run_agree_and_count_the_feelings(moodmap, tmp_path, model):
     texts = [f"{text} in Denver" for text in FELT.values()] + ["The office opens at nine"]
     texts += [f"So scared and frightened in Oslo, night {night}" for night in range(30)]
@@ -119,3 +127,31 @@ def test_a_model_without_feelings_leaves_them_null(moodmap, tmp_path):
     moodmap("run", tmp_path / "a.txt", "--model", "emoji", "--out", tmp_path / "out")
     assert pl.read_parquet(tmp_path / "out/tweets")["feeling"].to_list() == [None, None]
     assert not (tmp_path / "out/feelings.csv").exists()
+
+
+def test_accurate_reads_seven_languages_and_no_other(spark):
+    texts = [text for _, *pair in IN_EACH_LANGUAGE for text in pair]
+    others = ["Wat een prachtige dag, ik ben zo blij vandaag", "今日は雨です", None]
+    tweets = spark.createDataFrame([(text,) for text in texts + others], "text string")
+    rows = annotate(tweets, "accurate").collect()
+    assert [(row.language, valence_of(row.emotion)) for row in rows[: len(texts)]] == [
+        (language, side) for language, *_ in IN_EACH_LANGUAGE for side in (1, -1)
+    ]
+    assert [row.emotion for row in rows[len(texts) :]] == [None] * len(others)
+    places = {each.text for row in rows for each in row.entities if each.type == "LOC"}
+    assert places == {"Sevilla", "Bilbao", "Coimbra", "Nantes", "Bremen", "Verona"}
+    assert rows == find_entities(classify(tweets, "accurate"), ner="accurate").collect()
+
+
+def test_the_default_model_says_which_would_read_a_text(moodmap):
+    assert "--model accurate reads Spanish" in moodmap("explain", IN_EACH_LANGUAGE[0][1])
+
+
+def test_accurate_reads_all_of_a_long_text_and_takes_no_label_hashtag_for_a_name():
+    found = explain("nothing much to add today, " * 300 + "bye from Lisbon #content", "accurate")
+    assert [each["text"] for each in found.entities] == ["Lisbon"]
+
+
+def test_accurate_fits_in_50_megabytes():
+    files = (file for file in (DATA / "accurate-model").rglob("*") if file.is_file())
+    assert sum(file.stat().st_size for file in files) <= 50_000_000
