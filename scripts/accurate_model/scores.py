@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from accurate_model.teachers import Tuned
 from corpora import Corpora
 from corpora.shape import VALIDATION
 from emotion_heads.scores import macro_f1, measure_emotions
@@ -12,7 +13,7 @@ from moodmap_udfs.model import softmax
 from moodmap_udfs.scorers.multitask import Encoded, Multitask
 
 
-def measure(network: Multitask, corpora: Corpora, languages: list[str]) -> dict[str, float]:
+def measure(network: Multitask | Tuned, corpora: Corpora, languages: list[str]) -> dict[str, float]:
     def encoded(name: str, **wanted: str) -> tuple[pl.DataFrame, Encoded]:
         tweets = corpora.held_out(name, VALIDATION).filter(True, **wanted)
         return tweets, network.encode(corpora.read(tweets))

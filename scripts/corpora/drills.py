@@ -3,7 +3,7 @@
 import random
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from typing import Any
 
@@ -48,10 +48,10 @@ _EMOJI = {
 _SIDES = {"+": "positive", "-": "negative", "=": "neutral"}
 
 
-def drills() -> pl.DataFrame:
+def drills(names: Sequence[str]) -> pl.DataFrame:
     described = tomllib.loads((resources.files(__package__) / "drills.toml").read_text("utf-8"))
-    chance = random.Random(SEED)
-    written = (_written(drill, described["words"], chance) for drill in described["drills"])
+    chance, words = random.Random(SEED), described["words"] | {"name": "|".join(names)}
+    written = (_written(drill, words, chance) for drill in described["drills"])
     return pl.concat(shaped(tweets, "drills") for tweets in (_negations_and_emoji(), *written))
 
 

@@ -8,13 +8,15 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
 from moodmap_udfs.emotions import FEELINGS, QUADRANTS, valence_of
+from moodmap_udfs.scorers.multitask import SCORES
+
+Rows = np.ndarray | torch.Tensor
 
 # The columns of a model's scores. The last is Neutral's.
 HEADS = {
     "quadrants": slice(0, len(QUADRANTS)),
     "feelings": slice(len(QUADRANTS), len(QUADRANTS) + len(FEELINGS)),
 }
-SCORES = len(QUADRANTS) + len(FEELINGS) + 1
 
 _SIDES = torch.tensor([valence_of(quadrant) for quadrant in QUADRANTS])
 MEAN_OF_SIDE = (_SIDES[:, None] == _SIDES) / 2  # it gives each quadrant the mean of its side
@@ -22,18 +24,25 @@ _RAREST_SIDE = 0.4  # of an equal share
 
 
 class Labels:
-    """`tweets` has the columns of a corpus, a `weight` for them, and any `teacher_scores`."""
+    """`tweets` has the columns of a corpus, a `weight` for them, and any `teacher_scores`.
 
-    def __init__(self, tweets: pl.DataFrame) -> None:
-        self.weights, self._neutral = as_tensor(tweets["weight"]), as_tensor(tweets["neutral"])
-        self._allowed = {head: allowed_by(tweets, head) for head in HEADS}
-        self._priors = {head: _priors(self._allowed[head], tweets["source"]) for head in HEADS}
-        self._taught = torch.zeros(len(tweets), SCORES + 1)
+    The teachers' logits and the network's are both divided by `softness` before they are compared.
+    """
+
+    def __init__(self, tweets: pl.DataFrame, device: str = "cpu", softness: float = 1) -> None:
+        self.weights, self._softness = as_tensor(tweets["weight"]).to(device), softness
+        self._neutral = as_tensor(tweets["neutral"]).to(device)
+        allowed = {head: allowed_by(tweets, head) for head in HEADS}
+        priors = {head: _priors(allowed[head], tweets["source"]) for head in HEADS}
+        self._heads = {head: (allowed[head].to(device), priors[head].to(device)) for head in HEADS}
+        self._sides = (priors["quadrants"].exp() @ MEAN_OF_SIDE).clamp(min=_RAREST_SIDE).to(device)
+        taught = torch.zeros(len(tweets), SCORES + 1)
         if "teacher_scores" in tweets:
-            logits = as_tensor(tweets["teacher_scores"].drop_nulls())
-            self._taught[tweets["teacher_scores"].is_not_null().to_numpy()] = _logs(logits).exp()
+            logits = as_tensor(tweets["teacher_scores"].drop_nulls()) / softness
+            taught[tweets["teacher_scores"].is_not_null().to_numpy()] = _logs(logits).exp()
+        self._taught = taught.to(device)
 
-    def loss(self, rows: Sequence[int] | np.ndarray, scores: torch.Tensor) -> torch.Tensor:
+    def loss(self, rows: Rows, scores: torch.Tensor) -> torch.Tensor:
         """Sum the losses of some tweets. A label that is not known costs nothing."""
         neutral = self._neutral[rows]
         losses = ~neutral.isnan() * binary_cross_entropy_with_logits(
@@ -41,20 +50,17 @@ class Labels:
             neutral.nan_to_num(),
             reduction="none",
         )
-        for head, columns in HEADS.items():
-            logits = scores[:, columns] + self._priors[head][rows]
-            losses = losses + surprise_at(self._allowed[head][rows], logits)
-        return (losses * self.weights[rows]).sum() - (self._taught[rows] * _logs(scores)).sum()
+        for head, (allowed, priors) in self._heads.items():
+            losses = losses + surprise_at(allowed[rows], scores[:, HEADS[head]] + priors[rows])
+        likeness = self._softness * (self._taught[rows] * _logs(scores / self._softness)).sum()
+        return (losses * self.weights[rows]).sum() - likeness
 
-    def _log_share_of_side(
-        self, rows: Sequence[int] | np.ndarray, scores: torch.Tensor
-    ) -> torch.Tensor:
+    def _log_share_of_side(self, rows: Rows, scores: torch.Tensor) -> torch.Tensor:
         """Where few tweets are unhappy, one that sounds so is likelier Neutral than elsewhere.
 
         That is the source's doing, and the network must not learn it.
         """
-        shares = (self._priors["quadrants"][rows].exp() @ MEAN_OF_SIDE).clamp(min=_RAREST_SIDE)
-        return (scores[:, HEADS["quadrants"]].detach().softmax(1) * shares).sum(1).log()
+        return (scores[:, HEADS["quadrants"]].detach().softmax(1) * self._sides[rows]).sum(1).log()
 
 
 def weighed(parts: Sequence[tuple[pl.DataFrame, float]]) -> pl.DataFrame:

@@ -10,6 +10,7 @@ import wordfreq
 from spellchecker import SpellChecker
 
 from corpora import RELEASED_TAGGER, Corpora, distinct
+from corpora.recombined import opinion_words
 from moodmap.entities.tagger_folders import load_tagger
 from moodmap.entities.training.conll import allowed_tags
 from moodmap_udfs.entities.bio_labels import OUTSIDE
@@ -122,8 +123,7 @@ def _judged(uses: pl.DataFrame, dictionaries: set[str], foreign: set[str]) -> pl
 
 def _opinions(corpora: Corpora) -> set[str]:
     """Hu and Liu's words, which people often capitalise for stress, and those of oaths."""
-    files = corpora.folder.glob("lexicons/en/hu-liu/*.txt")
-    return {"god", "lord"} | {word for file in files for word in file.read_text("latin-1").split()}
+    return {"god", "lord"}.union(*opinion_words(corpora.folder))
 
 
 def _foreign(corpora: Corpora) -> tuple[set[str], set[str]]:

@@ -2,25 +2,31 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from moodmap_udfs.emotions import FEELINGS, QUADRANTS, TOWARDS
+from moodmap_udfs.entities.bio_labels import TAGS
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.runtime.onnx_sessions import session_of
 from moodmap_udfs.scorers import MULTITASK
 from moodmap_udfs.text.masks import MASKS, Masks
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.word_pieces import PieceCutter, Window, as_inputs
+from moodmap_udfs.text.words import Words
 
 OUTPUTS = ("scores", "tags", "towards")
+SCORES = len(QUADRANTS) + len(FEELINGS) + 1
 _FILES = ("model.onnx", "tokenizer.json", "symbols.json", MASKS)
 _PIECES_AT_ONCE = 256
 _NEVER = -20  # as a logit
+
+Run = Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]]  # from some windows to their OUTPUTS
 
 
 @dataclass(frozen=True)
@@ -47,28 +53,11 @@ class Multitask:
 
     def encode(self, model_input: ModelInput) -> Encoded:
         if self not in model_input.encodings:
-            model_input.encodings[self] = self._encode(model_input)
+            words = model_input.whole_words
+            windows = self._cutter.windows(words, self.masks.of(words), model_input.is_in_label_tag)
+            run = partial(self._session.run, OUTPUTS)
+            model_input.encodings[self] = encode_windows(words, windows, run, _PIECES_AT_ONCE)
         return model_input.encodings[self]
-
-    def _encode(self, model_input: ModelInput) -> Encoded:
-        """A long text's scores are the mean of its windows', each weighed by its length."""
-        words, widths = model_input.whole_words, [o.shape[-1] for o in self._session.get_outputs()]
-        scores, weights = np.zeros((len(words.norms), widths[0])), np.zeros(len(words.norms))
-        tags, towards = (np.zeros((len(words.kinds), width), np.float32) for width in widths[1:])
-        tags[:, 1:] = _NEVER
-        copies = defaultdict(list)  # a retweet is not encoded again
-        for each in self._cutter.windows(words, self.masks.of(words), model_input.is_in_label_tag):
-            copies[each.content].append(each)
-        distinct = sorted((alike[0] for alike in copies.values()), key=lambda each: len(each.ids))
-        for batch in _batches(distinct):
-            outputs = self._session.run(OUTPUTS, as_inputs(batch))
-            for first, own_scores, own_tags, own_towards in zip(batch, *outputs, strict=True):
-                for window in copies[first.content]:
-                    scores[window.tweet] += window.visible * own_scores
-                    weights[window.tweet] += window.visible
-                    tags[window.words] = own_tags[: len(window.words)]
-                    towards[window.words] = own_towards[: len(window.words)]
-        return Encoded((scores / weights[:, None]).astype(np.float32), tags, towards)
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
@@ -80,10 +69,32 @@ class Multitask:
         return PieceCutter(tokenizer, json.loads(self._files["symbols.json"]))
 
 
-def _batches(shortest_first: Sequence[Window]) -> Iterator[Sequence[Window]]:
+def encode_windows(
+    words: Words, windows: Iterable[Window], run: Run, pieces_at_once: int
+) -> Encoded:
+    """A long text's scores are the mean of its windows', each weighed by its length."""
+    scores, weights = np.zeros((len(words.norms), SCORES)), np.zeros(len(words.norms))
+    tags, towards = (np.zeros((len(words.kinds), len(of)), np.float32) for of in (TAGS, TOWARDS))
+    tags[:, 1:] = _NEVER
+    copies = defaultdict(list)  # a retweet is not encoded again
+    for each in windows:
+        copies[each.content].append(each)
+    distinct = sorted((alike[0] for alike in copies.values()), key=lambda each: len(each.ids))
+    for batch in _batches(distinct, pieces_at_once):
+        outputs = run(as_inputs(batch))
+        for first, own_scores, own_tags, own_towards in zip(batch, *outputs, strict=True):
+            for window in copies[first.content]:
+                scores[window.tweet] += window.visible * own_scores
+                weights[window.tweet] += window.visible
+                tags[window.words] = own_tags[: len(window.words)]
+                towards[window.words] = own_towards[: len(window.words)]
+    return Encoded((scores / weights[:, None]).astype(np.float32), tags, towards)
+
+
+def _batches(shortest_first: Sequence[Window], pieces: int) -> Iterator[Sequence[Window]]:
     start = 0
     while start < len(shortest_first):
-        count = 1 + _PIECES_AT_ONCE // len(shortest_first[start].ids)
+        count = 1 + pieces // len(shortest_first[start].ids)
         yield shortest_first[start : start + count]
         start += count
 

@@ -1,0 +1,106 @@
+"""Texts that are made by rule from real ones, for the teachers to learn from or to label."""
+
+import random
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+import wordfreq
+
+from corpora.shape import SEED, shaped
+from moodmap_udfs.emotions import TOWARDS
+
+_LINKS = "but|, but|.|,|while|and|, however|... meanwhile|!|, whereas|"
+_PRONOUN = r"(?i)^(?:he|she|it|they|you)\b|\b(?:him|her|them|you|it|this)$"  # a subject or object
+_COMMON_WORDS, _REPLACED = 20_000, 0.12
+_NEGATIONS = {
+    r"(?i)\b(is|am|i'?m|it'?s|that'?s|you'?re|feeling) (?:so )?": "$1 not ",
+    r"(?i)\b(was|are|were) (?:so )?": "${1}n't ",
+    r"(?i)\b(i) (love|like|hate|feel|miss|want|enjoy|have)\b": "$1 don't $2",
+    r"(?i)\b(good|great|happy|bad|fun|nice|cool|awesome|excited|sad|worried|impressed)\b": "not $1",
+}
+
+
+def negated_pairs(tweets: pl.DataFrame) -> pl.DataFrame:
+    """Give short sentences as they are and negated, so that only the negation tells them apart."""
+    sentence = pl.col("text").str.extract_all(r"[^.!?]+[.!?]*").list.first()
+    plain = tweets.with_columns(sentence).filter(
+        pl.col("text").str.len_chars() < 70, ~pl.col("text").str.contains(r"(?i)\bnot?\b|n'?t\b")
+    )
+    pairs = []
+    for pattern, negation in _NEGATIONS.items():
+        chosen = plain.filter(pl.col("text").str.contains(pattern))
+        pairs += [chosen, chosen.with_columns(pl.col("text").str.replace(pattern, negation))]
+    return pl.concat(pairs)
+
+
+def joined_contrasts(tweets: pl.DataFrame, count: int) -> pl.DataFrame:
+    """Join a tweet that praises its target to one that blames its own, since few do both."""
+    short = tweets.drop_nulls("towards").sort(pl.col("towards").list.len(), maintain_order=True)
+    praise, blame = (
+        short.filter(pl.col("towards").list.contains(TOWARDS.index(side)))
+        .head(count)
+        .sample(fraction=1, shuffle=True, seed=SEED)
+        .select("text", "towards")
+        for side in ("positive", "negative")
+    )
+    rows = []
+    for number, pair in enumerate(zip(praise.iter_rows(), blame.iter_rows(), strict=True)):
+        (first, its_towards), (second, later_towards) = pair if number % 2 else pair[::-1]
+        link = ("but", "while", ".", "and")[number // 2 % 4]
+        rows.append((f"{first} {link} {second}", [*its_towards, -1, *later_towards]))
+    return shaped(pl.DataFrame(rows, ["text", "towards"], orient="row"), "contrasts")
+
+
+def opinions(folder: Path, tweets: pl.DataFrame, names: Sequence[str], count: int) -> pl.DataFrame:
+    """Put a name in the place of a short sentence's pronoun, and mostly join two that disagree."""
+    text, chance = pl.col("text"), random.Random(SEED)
+    clauses = text.str.replace_all(r"@\w+|http\S+|&\w+;", ".").str.extract_all(r"[^.!?,;:]+")
+    sentences = (
+        tweets.select(clauses.explode().str.strip_chars())
+        .filter(text.str.len_chars() < 60, text.str.count_matches(_PRONOUN) == 1)
+        .unique(maintain_order=True)
+    )
+    words = text.str.to_lowercase().str.extract_all(r"[a-z]+")
+    sides = [
+        sentences.filter(words.list.eval(pl.element().is_in(listed)).list.any())["text"].to_list()
+        for listed in opinion_words(folder)
+    ]
+
+    def named(side: Sequence[str]) -> str:
+        return re.sub(_PRONOUN, lambda _: chance.choice(names), chance.choice(side))
+
+    def opinion() -> str:
+        first, second = map(named, chance.sample(sides * chance.choice([1, 2]), 2))
+        link = chance.choice(_LINKS.split("|"))
+        return first if chance.random() < 0.2 else f"{first} {link} {second}"
+
+    return shaped(pl.DataFrame({"text": [opinion() for _ in range(count)]}), "opinions")
+
+
+def opinion_words(folder: Path) -> list[list[str]]:
+    """Give Hu and Liu's negative words, and their positive ones."""
+    files = sorted(folder.glob("lexicons/en/hu-liu/*.txt"))
+    return [re.findall(r"(?m)^[^;\s]+", file.read_text("latin-1")) for file in files]
+
+
+def spliced(tweets: pl.DataFrame, count: int) -> pl.DataFrame:
+    """Join the start of a text to the end of another, and replace some words by common ones.
+
+    The tweets are of one language. A student needs more texts than the few that are real.
+    """
+    language, chance = tweets["lang"][0], random.Random(SEED)
+    real = tweets["text"].str.split(" ").to_list()
+    common = wordfreq.top_n_list(language, _COMMON_WORDS)
+
+    def varied(word: str) -> str:
+        other = common[int(chance.random() ** 2 * len(common))]
+        return other if chance.random() < _REPLACED else word
+
+    texts = []
+    for _ in range(count):
+        (start, end), share = chance.sample(real, 2), chance.uniform(0.3, 1)
+        words = start[: round(share * len(start))] + end[round(share * len(end)) :]
+        texts.append(" ".join(map(varied, words)))
+    return shaped(pl.DataFrame({"text": texts, "lang": language}), "spliced")
