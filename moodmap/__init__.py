@@ -2,5 +2,9 @@
 
 import lazy_loader
 
+from moodmap.spark.pickling import replace_cloudpickle
+
+replace_cloudpickle()
+
 # Names load on first use, so that `--help` and `explain` never wait for PySpark.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

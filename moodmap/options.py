@@ -184,10 +184,13 @@ class ReportOptions:
         A column whose values are compared, such as a brand, candidate or region.
     no_examples
         Leave the text of tweets out of the report, for sharing.
+    no_merge
+        Count each spelling of a name apart, unless aliases join them.
     """
 
     group_by: str | None = None
     no_examples: bool = False
+    no_merge: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

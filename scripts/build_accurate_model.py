@@ -14,17 +14,16 @@ import torch
 from accurate_model.entities import favour_names
 from accurate_model.export import export
 from accurate_model.network import Network
-from accurate_model.scores import measure
+from accurate_model.scores import measure, measure_entities
 from accurate_model.training import Training
 from accurate_model.vocabulary import cut_vocabulary
 from corpora import LANGUAGES, Corpora
 from corpora.shape import SEED, TEST, VALIDATION
-from emotion_heads.bundle import bundle
+from emotion_heads.bundle import as_model, bundle
 from emotion_heads.calibration import calibrate
 from emotion_heads.quadrants import balanced_sample, measure_quadrants
-from moodmap.entities.training.scores import Scorer
+from emotion_heads.towards import favour_sides
 from moodmap.resources import DATA
-from moodmap_udfs.entities.engines.accurate import spans_of
 from moodmap_udfs.scorers.multitask import Multitask
 from moodmap_udfs.text.masks import MASKS, Masks
 
@@ -52,20 +51,16 @@ def _finish(network: Network, masks: Masks, corpora: Corpora, out: Path) -> None
     tuned = Multitask(export(network, masks))
     calibrate(network.own["scores"], tuned, corpora)
     favour_names(network.own["tags"], tuned, corpora)
+    favour_sides(network.own["towards"], tuned.towards, corpora)
     scorer = Multitask(export(network, masks))
     sample = balanced_sample(corpora)
     metrics = {
         "balanced_sample": measure_quadrants(sample, scorer.scores(corpora.read(sample))),
-        "tagger": _entities(scorer, corpora, corpora.held_out("conll", VALIDATION)),
-        "xlime_test": _entities(scorer, corpora, corpora.held_out("xlime", TEST)),
+        "tagger": measure_entities(scorer, corpora, corpora.held_out("conll", VALIDATION)),
+        "xlime_test": measure_entities(scorer, corpora, corpora.held_out("xlime", TEST)),
         "validation": measure(scorer, corpora, LANGUAGES),
     }
-    bundle(scorer, corpora, LANGUAGES, metrics, out)
-
-
-def _entities(scorer: Multitask, corpora: Corpora, tweets: pl.DataFrame) -> dict[str, float]:
-    seen = corpora.read(tweets)
-    return Scorer(tweets)(spans_of(seen.whole_words, scorer.encode(seen).tags))
+    bundle(as_model(scorer, LANGUAGES), corpora, metrics, out)
 
 
 if __name__ == "__main__":

@@ -121,7 +121,7 @@ def tag():
     def find(*texts, tagger=bundled, aliases=None, ignore=None):
         texts, listed = pa.array(texts, pa.string()), read_aliases(aliases, ignore)
         found = entities_of(texts, ModelInput(split(texts), {}), Senna(tagger), listed)
-        return [[tuple(entity.values()) for entity in of_text] for of_text in found.to_pylist()]
+        return [[tuple(entity.values())[:3] for entity in of_text] for of_text in found.to_pylist()]
 
     return find
 

@@ -50,8 +50,8 @@ def test_an_output_folder_of_format_1(moodmap, stored):
     moodmap("report", old, "--out", stored / "again")
     moodmap("run", stored / "posts.csv", *AS_RELEASED, "--out", stored / "anew")
     for folder in ("again", "anew"):
-        top = pl.read_csv(stored / folder / "top_entities.csv")
-        assert top.equals(pl.read_csv(old / "top_entities.csv"))
+        top, then = (pl.read_csv(each / "top_entities.csv") for each in (stored / folder, old))
+        assert top.select(then.columns).equals(then)
     # Days are added up only if these agree.
     ids = (json.loads((each / "run.json").read_text())["models"] for each in (old, stored / "anew"))
     assert len({(models["emotion"]["id"], models["entities"]["id"]) for models in ids}) == 1

@@ -20,6 +20,7 @@ from moodmap.analysis.counts import (
 from moodmap.analysis.periods import Periods
 from moodmap.analysis.timelines import Timeline
 from moodmap.analysis.top_by_segment import commonest_entities
+from moodmap.entities.alias_files import AliasSource, read_corrections
 from moodmap.options import ReportOptions
 from moodmap.spark.columns import with_text_in
 from moodmap.spark.internals import persist
@@ -64,6 +65,10 @@ class Analysis:
     def baseline(self) -> Baseline:
         return self.corpus.baseline
 
+    @property
+    def merged_names(self) -> pl.DataFrame | None:
+        return self.corpus.merges.names if self.corpus.merges else None
+
 
 def analyse(
     tweets: DataFrame,
@@ -71,10 +76,13 @@ def analyse(
     group_by: str | None = None,
     timezone: str = "UTC",
     text_column: str | None = None,
+    aliases: AliasSource = None,
+    merge: bool = True,
 ) -> Analysis:
     """Analyse annotated tweets as `moodmap report` does, and return its tables."""
     options = ReportOptions(group_by=group_by)
-    corpus = Corpus.of(with_text_in(tweets, text_column) if text_column else tweets, None, group_by)
+    texts = with_text_in(tweets, text_column) if text_column else tweets
+    corpus = Corpus.of(texts, None, group_by, corrections=read_corrections(aliases), merge=merge)
     return analysis_of(
         corpus, options, timezone, lambda rows, _: ScannedTable(persist(rows.result()))
     )
@@ -128,8 +136,9 @@ def _follow(
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame | None]:
     """Sample the texts of some entities, and count them by feeling and by period, in one pass."""
     keys = entities["key"].unique(maintain_order=True).to_list()
-    summaries = [keywords_and_examples.text_summary(entities, keys, corpus.baseline.emotions)]
-    summaries += [uses_by_feeling(), *([timeline.entity_summary()] if timeline else [])]
+    emotions = corpus.baseline.emotions
+    summaries = [keywords_and_examples.text_summary(entities, keys, emotions)]
+    summaries += [uses_by_feeling(emotions), *([timeline.entity_summary()] if timeline else [])]
     rows = corpus.scan_followed(
         keys, "wording", "created_at", "text", "confidence", "feeling", *AUTHOR
     )

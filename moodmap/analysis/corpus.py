@@ -9,20 +9,30 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, IntegerType, LongType, StructType
 
-from moodmap.spark.arrow import with_computed
-from moodmap.spark.columns import count_by, quoted, require_columns
+from moodmap.analysis.merging import Merges, find_merges
+from moodmap.spark.arrow import fields_of, with_computed
+from moodmap.spark.columns import quoted, require_columns
 from moodmap.spark.internals import persist
 from moodmap.spark.scan import Scan
 from moodmap.spark.table import ScannedTable, files_of
-from moodmap_udfs.analysis.counted import with_emotions
+from moodmap_udfs.analysis.counted import ENTITY_LISTS, with_emotions
 from moodmap_udfs.analysis.entity_counts import count_voices
 from moodmap_udfs.analysis.measures import Baseline
-from moodmap_udfs.analysis.small_tables import find_followed, sampled_texts, spans_by_hour
+from moodmap_udfs.analysis.renaming import apply_corrections, apply_merges
+from moodmap_udfs.analysis.small_tables import (
+    FOLLOWED,
+    find_followed,
+    sampled_names,
+    sampled_texts,
+    spans_by_hour,
+)
+from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.wordings import add_wordings
 from moodmap_udfs.runtime.part_reader import IN_LIST
 
 AUTHOR = ("author", "is_retweet")  # the columns that say who wrote a text
-_BASELINE_TEXTS = 100_000
+NAMES = ("keys", "spellings", "types", "names")  # the lists that say what an entity is called
+_BASELINE_TEXTS, _MERGING_TEXTS = 100_000, 200_000
 _OPTIONAL = {
     "author": "string",
     "is_retweet": "boolean",
@@ -35,13 +45,22 @@ _OPTIONAL = {
 
 @dataclass(frozen=True)
 class Corpus:
+    """Its entities are read with the user's `corrections`, and then with the `merges`."""
+
     table: ScannedTable
     baseline: Baseline
     hours: pl.DataFrame  # the `first` and `last` second of each, and its `tweets`
+    corrections: Aliases | None
+    merges: Merges | None
 
     @staticmethod
     def of(
-        tweets: DataFrame, totals: Mapping[str, int] | None = None, group_by: str | None = None
+        tweets: DataFrame,
+        totals: Mapping[str, int] | None = None,
+        group_by: str | None = None,
+        *,
+        corrections: Aliases | None = None,
+        merge: bool = True,
     ) -> "Corpus":
         """`totals`, the tweets of each emotion, is given for stored tweets. Others are kept."""
         require_columns(
@@ -53,18 +72,22 @@ class Corpus:
         table = ScannedTable(_narrowed(tweets, group_by))
         if totals is None:
             table = ScannedTable(persist(table.frame))
-            totals = dict(sorted(count_by(table.frame, "emotion").items()))
+            totals = _count_emotions(table.frame)
         elif "wording" in tweets.columns and dict(tweets.dtypes)[group_by or "text"] == "string":
-            stored_as = {"keys": f"entities{IN_LIST}key", "group": group_by or ""}
-            table = ScannedTable(table.frame, files_of(tweets), stored_as)
-        sample = sampled_texts(_BASELINE_TEXTS / max(sum(totals.values()), 1))
-        rows = _scan(table, "wording", "created_at", *AUTHOR)
-        texts, hours = rows.summarise(sample, spans_by_hour())
-        counts = count_voices(texts.with_columns(key=pl.lit(0, pl.UInt64), weight=1.0))
+            lists = {name: f"entities{IN_LIST}{field}" for name, field in ENTITY_LISTS.items()}
+            table = ScannedTable(table.frame, files_of(tweets), lists | {"group": group_by or ""})
+
+        size = max(sum(totals.values()), 1)
+        summaries = [sampled_texts(_BASELINE_TEXTS / size), spans_by_hour()]
+        summaries += [sampled_names(_MERGING_TEXTS / size)] * merge
+        rows = _corrected(table, corrections, "wording", "created_at", *AUTHOR, *NAMES * merge)
+        texts, hours, *names = rows.then(with_emotions, rows.schema).summarise(*summaries)
+        counts = count_voices(texts.with_columns(key=pl.lit(0, pl.UInt64), weight=1.0, side=0))
         voices = dict(counts.select("emotion", "voices").iter_rows())
         emotions = list(totals)
         baseline = Baseline(emotions, list(totals.values()), [voices.get(e, 0) for e in emotions])
-        return Corpus(table, baseline, hours.sort("hour"))
+        merges = find_merges(*names) if merge else None
+        return Corpus(table, baseline, hours.sort("hour"), corrections, merges)
 
     @property
     def tweets(self) -> DataFrame:
@@ -72,34 +95,55 @@ class Corpus:
         return self.table.frame
 
     def scan(self, *columns: str) -> Scan:
-        """Go over the tweets' emotions and some more columns. `keys` lists their entities' keys."""
-        return _scan(self.table, *columns)
+        """Go over the tweets' emotions and some more columns, which may be ENTITY_LISTS."""
+        rows = self.scan_entities(*columns)
+        return rows.then(with_emotions, rows.schema)
 
     def scan_entities(self, *columns: str) -> Scan:
-        """As `scan`, for those who count only `first_uses`, which spares a copy of each batch."""
-        return self.table.scan("emotion", *columns)
+        """As `scan`, for those who count only `Uses`, which spares a copy of each batch."""
+        rows = _corrected(self.table, self.corrections, *columns)
+        if "keys" in columns and self.merges and len(self.merges.keys):
+            return rows.mapped(partial(apply_merges, merges=self.merges.keys), rows.schema)
+        return rows
 
     def scan_followed(self, keys: Sequence[str], *columns: str) -> Scan:
-        """As `scan_entities`, with `followed`: the places of a tweet's keys among these."""
-        rows = self.scan_entities("keys", *columns)
-        schema = StructType(list(rows.schema)).add("followed", ArrayType(IntegerType()))
-        return rows.mapped(partial(find_followed, keys=keys), schema)
+        """As `scan_entities`, with the lists of `find_followed`."""
+        rows = self.scan_entities("keys", "own_emotions", *columns)
+        lists = fields_of(dict.fromkeys(FOLLOWED, ArrayType(IntegerType())))
+        find = partial(find_followed, keys=keys, emotions=self.baseline.emotions)
+        return rows.mapped(find, StructType([*rows.schema, *lists]))
 
 
-def _scan(table: ScannedTable, *columns: str) -> Scan:
-    rows = table.scan("emotion", *columns)
-    return rows.then(with_emotions, rows.schema)
+def _corrected(table: ScannedTable, corrections: Aliases | None, *columns: str) -> Scan:
+    if corrections is None or "keys" not in columns:
+        return table.scan("emotion", *columns)
+    rows = table.scan("emotion", *dict.fromkeys([*columns, *NAMES]))
+    return rows.mapped(partial(apply_corrections, aliases=corrections), rows.schema)
+
+
+def _count_emotions(tweets: DataFrame) -> dict[str, int]:
+    """An emotion that only entities have is there with no tweets."""
+    own = F.explode(F.array_append(F.array_compact("own_emotions"), F.lit(None).cast("string")))
+    rows = tweets.select(own.alias("own"), "emotion").groupBy("own", "emotion").count().collect()
+    totals = {row.own: 0 for row in rows if row.own}
+    totals |= {row.emotion: row["count"] for row in rows if row.own is None}
+    return dict(sorted(totals.items()))
 
 
 def _narrowed(tweets: DataFrame, group_by: str | None) -> DataFrame:
     if "wording" not in tweets.columns and "text" in tweets.columns:
         tweets = with_computed(tweets, add_wordings, wording=LongType())
-    found = tweets.columns
+    found, fields = tweets.columns, tweets.schema["entities"].dataType.elementType.names  # type: ignore[attr-defined]
     own_number = "shiftrightunsigned(xxhash64(monotonically_increasing_id()), 1)"
+    nulls = "transform(entities, entity -> null)"
     return tweets.where("emotion is not null").select(
         "emotion",
-        "entities",
-        F.expr("entities.key as keys"),
+        *(
+            F.expr(f"entities.{field}" if field in fields else nulls)
+            .cast("array<string>")
+            .alias(name)
+            for name, field in ENTITY_LISTS.items()
+        ),
         F.expr(f"{'wording' if 'wording' in found else own_number} as wording"),
         *(
             F.expr(f"{kind}({name if name in found else 'null'}) as {name}")

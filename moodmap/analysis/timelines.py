@@ -61,7 +61,7 @@ class Timeline:
         )
 
     def entity_summary(self) -> Summary:
-        return uses_by_period(self.periods.clock(), self.corpus.baseline.emotions)
+        return uses_by_period(self.periods.clock())
 
     def entity_table(self, keys: Sequence[str], counts: pl.DataFrame) -> pl.DataFrame:
         """Take the `counts` that `entity_summary` gave."""
@@ -78,8 +78,7 @@ class Timeline:
         """Give the commonest entities of each spike, whose number is the `segment`."""
         if not self.spikes:
             return None
-        clock, emotions = self.periods.clock(), self.corpus.baseline.emotions
-        spike_of = partial(by_spike, clock=clock, emotions=emotions, spikes=self._spike_numbers())
+        spike_of = partial(by_spike, clock=self.periods.clock(), spikes=self._spike_numbers())
         return commonest_entities(self.corpus, "created_at", spike_of, _CANDIDATES)
 
     def spike_table(self, commonest: pl.DataFrame | None, counts: pl.DataFrame) -> pl.DataFrame:

@@ -17,8 +17,8 @@ def commonest_entities(
 ) -> pl.DataFrame:
     """Give `segment, key, tweets, texts`, by a `column`. A null key is the whole segment."""
     counts = reduce_by_key(
-        corpus.scan(column, "keys", "wording"),
-        partial(list_uses, segment_of=segment_of),
+        corpus.scan(column, "keys", "own_emotions", "wording"),
+        partial(list_uses, segment_of=segment_of, emotions=corpus.baseline.emotions),
         count_uses,
         condensed,
         segment=IntegerType(),

@@ -161,6 +161,9 @@ def report(
     /,
     *,
     out: OutOrSame = None,
+    aliases: Annotated[
+        str | None, Parameter(help="A CSV that corrects names, such as an edited merged_names.csv.")
+    ] = None,
     reporting: Reporting = ReportOptions(),
     days: Annotated[DayOptions, Parameter(name="*", group="Days")] = DayOptions(),
     spark: Spark = SparkOptions(),
@@ -174,9 +177,9 @@ def report(
     from moodmap.commands.tweet_folders import report_on_folder
 
     if has_days(source):
-        report_on_days(session, source, locate(out) if out else None, days, reporting)
+        report_on_days(session, source, locate(out) if out else None, days, reporting, aliases)
     else:
-        report_on_folder(session, source, locate(out or folder), reporting, days)
+        report_on_folder(session, source, locate(out or folder), reporting, days, aliases)
 
 
 @app.command(sort_key=6.5)

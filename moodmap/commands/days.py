@@ -52,6 +52,7 @@ def report_on_days(
     out: Location | None,
     days: DayOptions,
     options: ReportOptions,
+    aliases: str | None = None,
 ) -> None:
     out = out or folder / _REPORT
 
@@ -59,7 +60,7 @@ def report_on_days(
         runs, notes = _chosen(folder, days)
         tweets = read_stored_tweets(spark, {_partition(folder, day): runs[day] for day in runs})
         zone = zone_of(days.timezone or runs[max(runs)].settings.timezone)
-        report = WriteReport(options, {"timezone": zone.key}, tweets)
+        report = WriteReport(options, {"timezone": zone.key}, tweets, aliases)
         return [MergeDays(runs, notes), report, CheckDays(folder, runs)]
 
     show_results(out, MERGED, run_steps(spark, out, MERGED, plan))

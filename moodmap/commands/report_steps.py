@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 import polars as pl
 from pyspark.sql import DataFrame
@@ -11,6 +12,7 @@ from moodmap.analysis.analyse import LARGE_TABLES, SMALL_TABLES, Analysis, analy
 from moodmap.analysis.corpus import Corpus
 from moodmap.commands.runner import Run
 from moodmap.console import say
+from moodmap.entities.alias_files import digest_of_aliases, read_corrections
 from moodmap.options import ReportOptions
 from moodmap.report.findings import as_text, findings
 from moodmap.report.styles import styles_of
@@ -26,6 +28,7 @@ from moodmap.storage.parquet_writer import read_back, write_scan
 from moodmap.storage.paths import Location, write_files
 from moodmap.storage.small_csv import from_csv, to_csv
 from moodmap.storage.transaction import read_snapshot
+from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.wordings import WORDING_VERSION
 
 
@@ -36,6 +39,7 @@ class WriteReport:
     options: ReportOptions
     settings: Mapping[str, object]  # to record over the tweets' own, such as the time zone
     tweets: DataFrame | None = None  # if not those of the step before
+    aliases: str | None = None  # a file of corrections to the entities' names
     name = "report"
 
     @property
@@ -45,13 +49,14 @@ class WriteReport:
 
     def fingerprint(self, run: Run) -> str:
         earlier_steps = {name: s for name, s in run.manifest.stamps.items() if name != self.name}
-        return fingerprint(earlier_steps, self.options, self.settings)
+        corrections = self._corrections and digest_of_aliases(self._corrections)
+        return fingerprint(earlier_steps, self.options, self.settings, corrections)
 
     def execute(self, run: Run) -> None:
         from moodmap.report.page import render_report  # its libraries take a second to import
 
         manifest = run.manifest
-        manifest.add_settings(**self.settings, **asdict(self.options))
+        manifest.add_settings(**self.settings, **asdict(self.options), report_aliases=self.aliases)
         with run.stopwatch.stage("analyse", "Counting and analysing"):
             analysis = self._analyse(run)
             csv_tables = _write_tables(analysis, run)
@@ -59,6 +64,10 @@ class WriteReport:
         manifest.findings = list(map(as_text, sentences))
         with run.stopwatch.stage("report", "Drawing the report"):
             write_files(run.staging, render_report(analysis, sentences, csv_tables, manifest))
+
+    @cached_property
+    def _corrections(self) -> Aliases | None:
+        return read_corrections(self.aliases)
 
     def _analyse(self, run: Run) -> Analysis:
         def keep(rows: Scan, name: str) -> ScannedTable:
@@ -69,7 +78,13 @@ class WriteReport:
         tweets = run.read_table("tweets") if self.tweets is None else self.tweets
         if run.manifest.wording_version != WORDING_VERSION:
             tweets = tweets.drop("wording")  # the corpus works them out again
-        corpus = Corpus.of(tweets, run.manifest.emotions, self.options.group_by)
+        corpus = Corpus.of(
+            tweets,
+            run.manifest.emotions,
+            self.options.group_by,
+            corrections=self._corrections,
+            merge=not self.options.no_merge,
+        )
         return analysis_of(corpus, self.options, run.manifest.settings.timezone, keep)
 
 

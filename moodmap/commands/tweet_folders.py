@@ -19,6 +19,7 @@ from moodmap.entities.alias_files import read_aliases
 from moodmap.entities.annotator import EntityAnnotator
 from moodmap.entities.engine_choice import suited_to
 from moodmap.errors import InputError
+from moodmap.ml.model_folders import bundled_judge
 from moodmap.options import DayOptions, NerOptions, ReadOptions, ReportOptions
 from moodmap.sources.reader import Input
 from moodmap.spark.columns import require_columns
@@ -77,13 +78,19 @@ def find_in_folder(spark: SparkSession, folder: Location, out: Location, ner: Ne
         stored = read_manifest(folder)
         entities = _annotator(run, ner, stored.emotion_model)
         tweets = read_stored_tweets(spark, {folder: stored})
-        return [AnnotateStored(folder, stored, tweets, Annotation(entities=entities))]
+        annotation = Annotation(entities=entities, judge=bundled_judge(stored.emotion_model.id))
+        return [AnnotateStored(folder, stored, tweets, annotation)]
 
     _run_and_show(spark, out, plan)
 
 
 def report_on_folder(
-    spark: SparkSession, folder: Location, out: Location, options: ReportOptions, days: DayOptions
+    spark: SparkSession,
+    folder: Location,
+    out: Location,
+    options: ReportOptions,
+    days: DayOptions,
+    aliases: str | None = None,
 ) -> None:
     if days.since or days.until or days.last:
         raise InputError(f"{folder} has no days to choose from. Give --since and --until to `run`.")
@@ -95,7 +102,8 @@ def report_on_folder(
         require_columns(tweets, "emotion", remedy="Give the folder of `moodmap classify` or `run`.")
         require_columns(tweets, "entities", remedy="Run `moodmap entities` on the folder first.")
         zone = zone_of(days.timezone or stored.settings.timezone)
-        return [TakeStored(folder, stored), WriteReport(options, {"timezone": zone.key}, tweets)]
+        report = WriteReport(options, {"timezone": zone.key}, tweets, aliases)
+        return [TakeStored(folder, stored), report]
 
     _run_and_show(spark, out, plan)
 

@@ -61,6 +61,7 @@ class Annotation:
     emotion: NamedModel | None = None
     entities: EntityAnnotator | None = None
     translator: Translator | None = None
+    judge: Model | None = None  # the model of stored emotions, which gives new entities their sides
 
     @property
     def models(self) -> Models:
@@ -86,8 +87,12 @@ class Annotation:
 
     @property
     def is_slow(self) -> bool:
-        is_model_slow = self.emotion and self.emotion.model.is_slow
-        return bool(is_model_slow or (self.entities and self.entities.engine.is_slow))
+        parts = self._model, self.entities and self.entities.engine
+        return any(part.is_slow for part in parts if part)
+
+    @property
+    def _model(self) -> Model | None:
+        return self.emotion.model if self.emotion else self.judge
 
     def write(self, tweets: DataFrame, run: Run, rows: Scan | None = None) -> Tally:
         """Annotate and store `tweets`, or other `rows` like them, and count them."""
@@ -105,7 +110,7 @@ class Annotation:
         )
         if self.entities:
             manifest.add_settings(**asdict(self.entities.options))
-            manifest.wording_version = WORDING_VERSION
+            manifest.wording_version, manifest.format_version = WORDING_VERSION, FORMAT_VERSION
         if self.emotion:
             emotions, feelings, languages = map(counts.by, ("emotion", *YIELDING_COLUMNS))
             manifest.format_version = FORMAT_VERSION
@@ -117,13 +122,14 @@ class Annotation:
             manifest.languages = {code: languages[code] for code in sorted(filter(None, languages))}
 
     def _annotating(self, tweets: DataFrame, run: Run) -> ArrowMap | None:
-        model = self.emotion.model if self.emotion else None
+        model = self._model
         if (model and model.is_slow) or (self.entities and self.entities.options.ner == ACCURATE):
             # By text, so that its copies meet, and are encoded once.
             cores = run.spark.sparkContext.defaultParallelism
             tweets = tweets.repartition(_TASKS_A_CORE * cores, "text")
         if self.entities:
-            return self.entities.annotate(tweets, model, run.staging / PROGRESS)
+            progress = run.staging / PROGRESS
+            return self.entities.annotate(tweets, model, progress, classifies=bool(self.emotion))
         return one_pass(tweets, model) if model else None
 
 

@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from moodmap.entities.tagger_folders import load_tagger
 from moodmap.errors import InputError
+from moodmap.storage.fingerprints import digest
 from moodmap.storage.paths import read_text
-from moodmap.storage.small_csv import find_table, plain_name, rows_of
+from moodmap.storage.small_csv import TEXT_MARK, find_table, plain_name, rows_of
 from moodmap_udfs.entities.aliases import SCHEMA, Aliases
 from moodmap_udfs.entities.bio_labels import BEGINS, GOES_ON, TYPES, our_tag
 from moodmap_udfs.entities.keys import keys_of
@@ -55,10 +56,20 @@ def read_aliases(aliases: AliasSource, ignore: str | Path | Iterable[str] | None
     return Aliases(pl.concat([listed.select(*SCHEMA), others], how="diagonal"))
 
 
+def read_corrections(aliases: AliasSource) -> Aliases | None:
+    """Read aliases that are for entities which have been found already."""
+    return read_aliases(aliases, None) if aliases else None
+
+
+def digest_of_aliases(aliases: Aliases) -> str:
+    """Each name is among the spellings too. Stored days have the digest of the other columns."""
+    return digest(sorted(aliases.table.drop("name").rows(), key=repr))
+
+
 def _listed(aliases: Iterable[_Alias], path: str) -> pl.DataFrame:
     table = pl.DataFrame(list(aliases), dict.fromkeys(_Alias._fields, pl.String), orient="row")
     if table.is_empty():
-        raise InputError(f"{path} lists no name. Write a row such as: Narendra Modi,Modi")
+        return pl.DataFrame(schema=SCHEMA)
     spellings = _checked(table["spelling"].to_list(), path)
     table = table.with_columns(own_key=keys_of(spellings), key=keys_of(table["name"]))
     shared = table.filter(pl.col("key").n_unique().over("own_key") > 1).sort("own_key", "key")
@@ -72,6 +83,7 @@ def _listed(aliases: Iterable[_Alias], path: str) -> pl.DataFrame:
     names = table["name"].unique(maintain_order=True)
     guessed = pl.col("name").replace_strict(names, _likeliest_types(names))
     return table.with_columns(
+        name=pl.first("name").over("key").str.strip_chars(),
         type=pl.coalesce(given, guessed.first().over("key")),
         is_type_given=given.is_not_null(),
         is_everyday=pl.Series(map(is_everyday, spellings)),
@@ -100,8 +112,11 @@ def _aliases_in_file(path: str) -> Iterator[_Alias]:
         raise InputError(
             f"{path} has a column {unknown[0]!r}. If it holds other spellings, name it aliases."
         )
-    for row in table.rows if table else rows_of(content):
-        cells = dict(enumerate(cell.strip() for cell in row))
+    rows = table.rows if table else rows_of(content)
+    if not rows and "reason" not in header:  # a run may have merged no names
+        raise InputError(f"{path} lists no name. Write a row such as: Narendra Modi,Modi")
+    for row in rows:
+        cells = dict(enumerate(re.sub(TEXT_MARK, "", cell.strip()) for cell in row))
         name = cells.get(name_at)
         if not name:
             raise InputError(f"{path}: the row {row} has no name. Fill in column {name_at + 1}.")

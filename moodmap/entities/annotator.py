@@ -5,11 +5,11 @@ from typing import Protocol
 
 from pyspark.sql import DataFrame, SparkSession
 
+from moodmap.entities.alias_files import digest_of_aliases
 from moodmap.entities.engine_choice import ACCURATE, engine_files
 from moodmap.options import NerOptions
 from moodmap.spark.arrow import ArrowMap, broadcast
 from moodmap.spark.one_pass import one_pass
-from moodmap.storage.fingerprints import digest
 from moodmap.storage.manifest import EntityModel
 from moodmap.storage.paths import Location
 from moodmap_udfs.annotate import Tagging
@@ -33,8 +33,10 @@ class EntityEngine(Protocol):
         model: Model | None,
         aliases: BroadcastModel[Aliases],
         progress: Location | None,
+        *,
+        classifies: bool,
     ) -> ArrowMap:
-        """Add the entities' columns and, given a `model`, the emotion's.
+        """Add the entities' columns and, if the `model` `classifies`, the emotion's.
 
         `progress` is a folder that every node sees, and that a later try will find again.
         """
@@ -55,10 +57,12 @@ class ArrowEngine:
         model: Model | None,
         aliases: BroadcastModel[Aliases],
         progress: Location | None,
+        *,
+        classifies: bool,
     ) -> ArrowMap:
         is_own = model and model.id == self.id
         engine = None if is_own else broadcast(tweets.sparkSession, self._files, self._load)
-        return one_pass(tweets, model, Tagging(engine, aliases))
+        return one_pass(tweets, model, Tagging(engine, aliases), classifies=classifies)
 
 
 class EntityAnnotator:
@@ -72,13 +76,18 @@ class EntityAnnotator:
             name=self.engine.name,
             id=self.engine.id,
             measured=self.engine.measured,
-            aliases=digest(sorted(aliases.table.rows(), key=repr)),
+            aliases=digest_of_aliases(aliases),
         )
 
     def annotate(
-        self, tweets: DataFrame, model: Model | None, progress: Location | None = None
+        self,
+        tweets: DataFrame,
+        model: Model | None,
+        progress: Location | None = None,
+        *,
+        classifies: bool = True,
     ) -> ArrowMap:
-        return self.engine.annotate(tweets, model, self._aliases, progress)
+        return self.engine.annotate(tweets, model, self._aliases, progress, classifies=classifies)
 
 
 def _load_engine(spark: SparkSession, options: NerOptions) -> EntityEngine:

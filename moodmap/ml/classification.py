@@ -5,6 +5,8 @@ from pyspark.sql import DataFrame
 from moodmap.ml.model_folders import ModelSource, load_model
 from moodmap.spark.one_pass import EMOTION_COLUMNS, one_pass, transform_text
 
+MODEL_ID = "moodmap_model"  # in the metadata of `emotion`, for `find_entities`
+
 
 def classify(
     tweets: DataFrame, model: ModelSource = None, *, text_column: str = "text"
@@ -16,6 +18,8 @@ def classify(
     """
 
     def add_emotions(texts: DataFrame) -> DataFrame:
-        return one_pass(texts, load_model(model)).result()
+        loaded = load_model(model)
+        classified = one_pass(texts, loaded).result()
+        return classified.withMetadata("emotion", {MODEL_ID: loaded.id})
 
     return transform_text(tweets, text_column, add_emotions, EMOTION_COLUMNS)

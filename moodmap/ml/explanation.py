@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from moodmap_udfs.emotions import NEUTRAL
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.engines import Engine
 from moodmap_udfs.entities.engines.accurate import Accurate
+from moodmap_udfs.entities.sides import with_sides
 from moodmap_udfs.model import Model
 from moodmap_udfs.scorers import MULTITASK
 from moodmap_udfs.text.label_tags import is_label_tag
@@ -41,7 +43,7 @@ class Explanation:
     confidence: float | None
     basis: str | None
     words: list[tuple[str, float]]  # how much of the confidence is lost without each
-    entities: list[dict[str, str]]
+    entities: list[dict[str, Any]]
     language: str | None = None
     feeling: str | None = None
 
@@ -66,7 +68,8 @@ def explain(text: str, model: ModelSource = None) -> Explanation:
     is_own = loaded.scorer.kind == MULTITASK
     engine = Accurate(loaded) if is_own else _usual_engine(loaded.languages[0])
     seen = seen if loaded.tokeniser == Tokeniser() else ModelInput(split(texts), {})
-    [entities] = entities_of(texts, seen, engine, _usual_aliases())
+    found = entities_of(texts, seen, engine, _usual_aliases())
+    [entities] = with_sides(found, columns["emotion"], seen, loaded, columns)
     return Explanation(**verdict, words=words, entities=entities.as_py())
 
 

@@ -77,6 +77,11 @@ def bundled_readers(codes: Sequence[str]) -> dict[str, list[str]]:
     return readers
 
 
+def bundled_judge(model_id: str) -> Model | None:
+    """Find the bundled model of this id, if it can say what is felt about an entity."""
+    return next((m for m in map(bundled_model, ("default", "accurate")) if m.id == model_id), None)
+
+
 def bundled_network() -> Network:
     scorer = bundled_model("default").scorer
     if not isinstance(scorer, Network):

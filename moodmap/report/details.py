@@ -7,11 +7,14 @@ from typing import Any
 import polars as pl
 
 from moodmap.analysis.analyse import Analysis
+from moodmap.analysis.counts import net_scores
 from moodmap.report.dates import period_name
 from moodmap.report.styles import LabelStyle
 
 _BYTES = 3_000_000
 _LONGEST_NAME = 100
+_MOST_MERGED = 20
+_SIDES = ("for", "against", "net", "net_low", "net_high")
 _MEASURES = ("tweets", "texts", "share", "lift", "distinctiveness", "low", "high", "is_distinctive")
 
 
@@ -29,7 +32,10 @@ def details(
     for row in analysis.entities.iter_rows(named=True):
         entity = entities[numbers[row["key"]]]
         entity |= {"name": row["name"][:_LONGEST_NAME], "type": row["type"]}
+        entity |= {"merged": row["merged"][:_MOST_MERGED]} if row["merged"] else {}
         entity["emotions"][place[row["emotion"]]] = [row[measure] for measure in _MEASURES]
+    for row in net_scores(analysis.entities).iter_rows(named=True):
+        entities[numbers[row["key"]]]["sides"] = [row[column] for column in _SIDES]
     if feelings is not None:
         for row in feelings.sort(-pl.col("tweets"), "feeling").iter_rows(named=True):
             entities[numbers[row["key"]]].setdefault("feelings", []).append(

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import polars as pl
 
 from moodmap.analysis.analyse import Analysis
+from moodmap.analysis.counts import net_scores
 from moodmap.report.dates import span_name
 from moodmap.report.styles import LabelStyle
 from moodmap_udfs.emotions import is_neutral
 
 _NAMES_A_SENTENCE = 3
 _MOST_EMOTIONS = 6
+_LEAST_NET = 0.1  # of the nearer end of its interval, for an entity to be praised or blamed
 
 
 class Name(NamedTuple):
@@ -26,7 +28,7 @@ def findings(analysis: Analysis, styles: Sequence[LabelStyle]) -> list[Sentence]
     by_name = {style.name: style for style in styles}
     if not sum(analysis.baseline.tweets):
         return [["There is no tweet in a language that the model knows."]]
-    kinds = (_mix, _distinctive, _spike, _groups)
+    kinds = (_mix, _praise_and_blame, _distinctive, _spike, _groups)
     return [sentence for kind in kinds for sentence in kind(analysis, by_name)]
 
 
@@ -36,6 +38,10 @@ def as_text(sentence: Sentence) -> str:
 
 def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def points(net: float) -> str:
+    return f"{round(100 * net):+}" if round(100 * net) else "0"
 
 
 def listed(names: Sequence[str | Name]) -> Sentence:
@@ -54,6 +60,21 @@ def _mix(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[Sente
     has_neutral = len(feelings) < len(shares)
     start = f"{percent(sum(feelings.values()))} of tweets show a feeling. " * has_neutral
     yield [f"{start}The commonest is ", styles[first], f"{gloss}, in {percent(shares[first])}."]
+
+
+def _praise_and_blame(analysis: Analysis, _: Mapping[str, LabelStyle]) -> Iterator[Sentence]:
+    scores = net_scores(analysis.entities)
+    for verb, sign, least in (("praised", 1, "net_low"), ("blamed", -1, "net_high")):
+        lean = sign * pl.col(least)
+        found = scores.filter(lean >= _LEAST_NET).sort(-lean * pl.col("voices").sqrt(), "key")
+        if rows := found.head(_NAMES_A_SENTENCE).to_dicts():
+            names, first = [Name(row["name"], row["key"]) for row in rows], rows[0]
+            pro, con = (percent(first[side] / first["tweets"]) for side in ("for", "against"))
+            yield [
+                *listed(names),
+                f" {'is' if len(names) == 1 else 'are'} most clearly {verb}: of the tweets that "
+                f"name {first['name']}, {pro} are for and {con} against.",
+            ]
 
 
 def _distinctive(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[Sentence]:

@@ -14,7 +14,7 @@ from moodmap.analysis.analyse import MOST_GROUPS, Analysis
 from moodmap.report import charts, clouds
 from moodmap.report.dates import span_name
 from moodmap.report.details import details, entity_numbers
-from moodmap.report.findings import Sentence, percent
+from moodmap.report.findings import Sentence, percent, points
 from moodmap.report.fonts import embedded_font
 from moodmap.report.styles import LabelStyle, styles_of
 from moodmap.report.tables import report_tables
@@ -189,6 +189,6 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"number": "{:,}".format, "percent": percent}
+    templates.filters |= {"number": "{:,}".format, "percent": percent, "points": points}
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return templates

@@ -114,5 +114,8 @@ def show_explanation(explanation: "Explanation") -> None:
             + ", ".join(f"{word} {effect:+.2f}" for word, effect in explanation.words)
         )
     if explanation.entities:
-        listed = (f"{entity['text']} ({entity['type']})" for entity in explanation.entities)
+        listed = (
+            f"{entity['text']} ({', '.join(filter(None, [entity['type'], entity['towards']]))})"
+            for entity in explanation.entities
+        )
         say("Entities: " + ", ".join(listed))

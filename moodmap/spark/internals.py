@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import StructType
+from pyspark.sql.types import DataType, StructType
 
 from moodmap.errors import SetupError
 
@@ -97,6 +97,12 @@ def collect_polars(frame: DataFrame) -> "pl.DataFrame":
     batches = frame._collect_as_arrow()
     empty = to_arrow_schema(frame.schema).empty_table()
     return pl.DataFrame(pa.Table.from_batches(batches) if batches else empty)
+
+
+def from_arrow_type(kind: "pa.DataType") -> DataType:
+    from pyspark.sql.pandas import types
+
+    return types.from_arrow_type(kind)
 
 
 def to_arrow_schema(schema: StructType) -> "pa.Schema":

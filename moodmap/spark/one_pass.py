@@ -1,6 +1,5 @@
 """The columns that annotating adds, and the Arrow pass that fills them."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import takewhile
@@ -9,20 +8,21 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import (
     ArrayType,
     DataType,
+    DoubleType,
     FloatType,
     LongType,
     StringType,
-    StructField,
-    StructType,
 )
 
 from moodmap.errors import InputError
 from moodmap.spark.arrow import ArrowMap, broadcast
 from moodmap.spark.columns import swap_text, with_text_in
+from moodmap.spark.internals import from_arrow_type
 from moodmap_udfs.annotate import Tagging, annotate
+from moodmap_udfs.entities.lists import ENTITY
 from moodmap_udfs.model import Answer, Model
 
-ENTITIES = ArrayType(StructType([StructField(n, StringType()) for n in ("text", "type", "key")]))
+ENTITIES = ArrayType(from_arrow_type(ENTITY))
 EMOTION_COLUMNS: dict[str, DataType] = {
     "emotion": StringType(),
     "quadrant": StringType(),
@@ -39,19 +39,27 @@ def one_pass(
     model: Model | None,
     tagging: Tagging | None = None,
     *,
+    classifies: bool = True,
     confidence_in: Answer = "emotion",
 ) -> ArrowMap:
-    """Add the emotion's columns if there is a `model`, and the entities' if there is `tagging`."""
-    spark, free = tweets.sparkSession, free_columns(tweets)
+    """Add the emotion's columns if a `model` `classifies`, and the entities' if there is `tagging`.
+
+    Entities that the tweets have already get their sides anew, since those follow the emotion.
+    """
+    added: dict[str, DataType] = {}
+    if model and classifies:
+        added |= EMOTION_COLUMNS | dict.fromkeys(free_columns(tweets), StringType())
+    if tagging or _has_own(tweets, ENTITY_COLUMNS):
+        added |= ENTITY_COLUMNS
+    spark = tweets.sparkSession
     compute = partial(
         annotate,
         model=broadcast(spark, model.scoring_files, Model.from_files) if model else None,
         tagging=tagging,
         confidence_in=confidence_in,
-        unwanted=set(YIELDING_COLUMNS) - set(free),
+        wanted=set(added),
     )
-    added = {**EMOTION_COLUMNS, **dict.fromkeys(free, StringType())} if model else {}
-    return ArrowMap.adding(tweets, compute, **added, **(ENTITY_COLUMNS if tagging else {}))
+    return ArrowMap.adding(tweets, compute, **added)
 
 
 def free_columns(tweets: DataFrame) -> list[str]:
@@ -96,8 +104,8 @@ def _require_room(tweets: DataFrame, columns: Mapping[str, DataType]) -> None:
 
 
 def _is_like(found: DataType, kind: DataType) -> bool:
-    # A trip through pandas or JSON widens floats, and reorders the fields of a struct.
-    def spelling(each: DataType) -> list[str]:
-        return sorted(re.findall(r"\w+", each.simpleString().replace("double", "float")))
-
-    return spelling(found) == spelling(kind)
+    """A trip through pandas or JSON widens numbers, and reorders or drops a struct's fields."""
+    if kind == ENTITIES:
+        entity = getattr(found, "elementType", None)
+        return {"text", "type", "key"} <= set(getattr(entity, "names", ())) <= set(ENTITY.names)
+    return found == kind or (found, kind) == (DoubleType(), FloatType())

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 import traceback
@@ -20,8 +18,8 @@ from pyspark.sql import SparkSession
 from moodmap.errors import SetupError
 from moodmap.resources import DATA
 from moodmap.spark import internals
+from moodmap.spark.java import find_java
 
-_JAVA_VERSIONS = (11, 17)
 _PARTITIONS = "spark.sql.shuffle.partitions"
 _WORKER_ENVIRONMENT = {
     # Spark already runs one task a core.
@@ -137,21 +135,8 @@ def describe_failure(error: Exception) -> str:
     return f"Spark failed: {cause[:600]}\nEarlier results are untouched. The log is {spark_log()}."
 
 
-def check_java() -> None:
-    home = os.environ.get("JAVA_HOME")
-    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
-    remedy = "Install Java 17 and point JAVA_HOME at it."
-    if java is None:
-        raise SetupError(f"Java was not found in {home or 'PATH'}. {remedy}")
-    answer = subprocess.run([java, "-version"], capture_output=True, text=True, check=False)
-    version = re.search(r'version "(?:1\.)?(\d+)', answer.stderr)
-    if version is None or int(version[1]) not in _JAVA_VERSIONS:
-        found = f"is Java {version[1]}" if version else "does not run"
-        raise SetupError(f"{java} {found}, which Spark cannot use. {remedy}")
-
-
 def _launch_jvm(overrides: Mapping[str, str]) -> SparkConf:
-    check_java()
+    os.environ["JAVA_HOME"] = str(find_java())
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     settings = {**_DEFAULTS, **_LOCAL_DEFAULTS, **overrides}
     if is_local(settings["spark.master"]):

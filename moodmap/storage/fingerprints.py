@@ -26,7 +26,7 @@ def digest_files(folder: Location, files: Iterable[str]) -> str:
 
 @cache
 def _code() -> str:
-    roots = (Path(__file__).parent, Path(moodmap_udfs.__file__).parent)
+    roots = (Path(__file__).parents[1], Path(moodmap_udfs.__file__).parent)
     files = (
         file
         for root in roots

@@ -13,7 +13,7 @@ _REPORT = (
     r"|clouds/[^/]+-by-(?:count|distinctiveness)\.png|report\.html|top_entities\.csv"
 )
 _SCORER = (
-    r"(?:classifier|neutral)(?:/first|/second|/pretrained)*/"
+    r"(?:classifier|neutral|towards)(?:/first|/second|/pretrained)*/"
     r"(?:(?:features|lexicon|merge|emotions|tokenizer|symbols)\.json|masks\.json\.gz"
     r"|weights\.npz|model\.onnx)"
 )
@@ -35,8 +35,10 @@ def _files_of_run(marker: bytes) -> str:
     patterns = [r"days\.csv"] if "notes" in run else [name + _PARTS for name in ROWS]
     if "report" in run.get("stamps", ()):
         patterns.append(_REPORT)
-        if opposed_polarities(list(run["emotions"])):
+        if opposed_polarities(list(run["emotions"])) or run.get("feelings"):
             patterns.append(r"for_and_against\.csv")
+        if run["settings"].get("no_merge") is False:
+            patterns.append(r"merged_names\.csv")
         if run.get("feelings"):
             patterns.append(r"feelings\.csv")
         if run["models"]["emotion"].get("classifier") == "symbols":

@@ -11,7 +11,7 @@ from moodmap.storage.layouts import TWEETS, FolderKind
 from moodmap.storage.paths import Location, to_json
 from moodmap.storage.transaction import recover
 
-FORMAT_VERSION = 2  # 1 lacks `feeling` and `language`
+FORMAT_VERSION = 2  # 1 lacks `feeling`, `language`, and the offsets and sides of entities
 
 
 class _Record(BaseModel, extra="allow"):

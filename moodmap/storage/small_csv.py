@@ -13,6 +13,7 @@ from moodmap_udfs.ingest import MAX_LINE, TITLE_ROWS
 
 SEPARATORS = ",;\t|"
 _FORMULA_STARTS = "-=+@\t\r"
+TEXT_MARK = f"^'(?=[{_FORMULA_STARTS}])"  # keeps a spreadsheet from running a cell
 csv.field_size_limit(MAX_LINE)
 
 HeaderTest = Callable[[list[str]], int]  # 0 for no header; of two headers, the higher wins

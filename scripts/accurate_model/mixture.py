@@ -11,6 +11,7 @@ from corpora.events import events
 from corpora.files import read
 from corpora.recombined import joined_contrasts, negated_pairs, opinions, spliced
 from corpora.shape import SEED, TRAIN, first_of_each, shaped
+from corpora.spans import as_published
 from default_model.word_vectors import common_words
 from moodmap_udfs.entities.firms import firm_names
 from moodmap_udfs.text.masks import Masks
@@ -62,7 +63,8 @@ def _of_words(corpora: Corpora) -> Iterator[Part]:
     yield events(train("unlabelled")["text"]), 1, 4, 20
     yield train("pictured_entities"), 1, 2, 10
     yield train("xlime"), 1, 1.5, 10
-    yield targeted.filter(is_pictured), 1.5, 4, 20
+    yield (pictured := targeted.filter(is_pictured)), 1.5, 2, 12
+    yield shaped(as_published(corpora.folder, pictured["text"]), "published"), 1.5, 2, 12
     yield targeted.filter(~is_pictured, _SOURCE != "sentfin"), 1.5, 3, 16
     yield targeted.filter(source="sentfin").head(3000), 1, 1, 3
 

@@ -55,6 +55,15 @@ def targeted(folder: Path) -> pl.DataFrame:
     )
 
 
+def as_published(folder: Path, kept: pl.Series) -> pl.DataFrame:
+    """Give the pictured targets whose repaired texts are `kept`, still with `@ name` apart."""
+    names = [f"targeted/twitter{year}" for year in (2015, 2017)]
+    published, repaired = (
+        pl.concat(read(folder, name, is_damaged=each) for name in names) for each in (False, True)
+    )
+    return with_targets(published.filter(repaired["text"].is_in(kept.implode())))
+
+
 def with_targets(targets: pl.DataFrame) -> pl.DataFrame:
     """Make a row for each target into one for each text, with `towards`."""
     spans = pl.struct("start", "end", pl.col("label").cast(pl.Enum(TOWARDS)).to_physical())

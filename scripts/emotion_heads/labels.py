@@ -1,6 +1,7 @@
 """What is known of some tweets, and what a mistake about each costs."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 from moodmap_udfs.emotions import FEELINGS, QUADRANTS, valence_of
 from moodmap_udfs.scorers.multitask import SCORES
 
-Rows = np.ndarray | torch.Tensor
+Rows: TypeAlias = np.ndarray | torch.Tensor
 
 # The columns of a model's scores. The last is Neutral's.
 HEADS = {

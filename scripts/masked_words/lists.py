@@ -27,6 +27,8 @@ _ENGLISH = """
 """
 _DICTIONARY_WORDS = {"en": 60_000, **dict.fromkeys(["es", "pt", "fr", "de", "it"], 25_000)}
 _PRONOUNS = "he she him her his hers himself herself he'd she'd he'll she'll"
+_RARE = 300  # uses, under which a capital inside a sentence shows a name
+_COINED_NAMED = 0.15  # of its uses
 _TWEETS_AT_ONCE = 50_000
 _WELL_KNOWN = 20  # uses in the English tweets, past which no other language overrules them
 
@@ -104,6 +106,9 @@ def _judged(uses: pl.DataFrame, dictionaries: set[str], foreign: set[str]) -> pl
     # `Long Island` must not make a name of the first word in `Long delay`.
     has_other_use = is_foreign | (lower - pl.col("lower_named") >= 0.2 * (total + 10))
     is_well_known = (title >= _WELL_KNOWN) & (title > 2 * lower)
+    # `NFL` and `RedSox` are in no dictionary, and seldom in lower case, as `LOL` often is.
+    is_coined = ~pl.col("norm").is_in(dictionaries) & ~is_foreign & (overall >= _COINED_NAMED)
+    is_coined &= lower < 0.5 * total
     is_often_inner = (pl.col("inner") >= 2 + 0.2 * lower) & (share("inner") >= 0.1)
     is_capitalised_name = (
         pl.when(has_other_use)
@@ -113,10 +118,11 @@ def _judged(uses: pl.DataFrame, dictionaries: set[str], foreign: set[str]) -> pl
     return uses.select(
         "norm",
         is_repeated=total >= 2,
-        is_common_word=(total >= _WELL_KNOWN) & ~is_capitalised_name,
-        is_capitalised_name=is_capitalised_name,
+        is_common_word=(total >= _WELL_KNOWN) & ~is_capitalised_name & ~is_coined,
+        is_capitalised_name=is_capitalised_name | is_coined,
         is_name=is_capitalised_name & (share("lower") >= 0.4) & (total >= 3),
-        is_inner_name=((share("inner") >= 0.3) | is_often_inner) & (~is_foreign | is_well_known),
+        is_inner_name=((share("inner") >= 0.3) | is_often_inner | total.is_between(3, _RARE))
+        & (~is_foreign | is_well_known),
         is_acronym=(share("upper") >= 0.5) & (upper >= 3),
     )
 

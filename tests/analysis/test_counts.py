@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from moodmap import annotate, count_entities
 from moodmap.analysis.counts import top_entities
 from moodmap.spark.table import ScannedTable
+from moodmap_udfs.analysis.counted import ENTITY_LISTS
 from moodmap_udfs.analysis.entity_counts import MOST_TEXTS, condensed, list_occurrences
 from moodmap_udfs.runtime.buckets import scatter
 
@@ -66,10 +67,11 @@ def test_tweets_without_entities_give_no_counts(frame):
 
 def test_a_name_in_every_tweet_is_shuffled_as_a_bounded_sample():
     size = 5 * MOST_TEXTS
-    entities = [[{"text": "Rome", "type": "LOC", "key": "rome"}]] * size
+    entity = {"text": "Rome", "type": "LOC", "key": "rome"}
+    lists = {name: [[entity.get(field)]] * size for name, field in ENTITY_LISTS.items()}
     columns = {
         "emotion": ["Neutral"] * size,
-        "entities": entities,
+        **{name: pa.array(each, pa.list_(pa.string())) for name, each in lists.items()},
         "wording": range(size),
         "author": list(map(str, range(size))),
         "is_retweet": [False] * size,

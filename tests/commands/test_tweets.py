@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 
 from moodmap import register_functions
+from moodmap.errors import SetupError
+from moodmap.spark import java
 
 ROOT = Path(__file__).parents[2]
 POSTS = """id,text,shop
@@ -205,15 +207,20 @@ def test_the_example_settings_are_accepted(moodmap):
 @pytest.mark.parametrize(
     ("version", "message"), [(None, "was not found"), ("25.0.1", "is Java 25")]
 )
-def test_a_missing_or_wrong_java_gets_one_line(source, tmp_path, version, message):
+def test_a_missing_or_wrong_java_is_passed_over_or_named(tmp_path, monkeypatch, version, message):
     if version:
-        java = tmp_path / "bin/java"
-        java.parent.mkdir()
-        java.write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2")
-        java.chmod(0o755)
-    job = launch("moodmap", "ingest", source, "--out", tmp_path / "out", JAVA_HOME=str(tmp_path))
-    [line] = job.stderr.splitlines()
-    assert (job.returncode, message in line, "Install Java 17" in line) == (1, True, True)
+        program = tmp_path / "bin/java"
+        program.parent.mkdir()
+        program.write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2")
+        program.chmod(0o755)
+    usable = java.find_java()
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    monkeypatch.setattr(java, "_INSTALLS", ())
+    monkeypatch.setattr(java, "_OWN", usable)
+    assert java.find_java() == usable
+    monkeypatch.setattr(java, "_OWN", tmp_path / "none")
+    with pytest.raises(SetupError, match=f"{message}.*Install Java 17"):
+        java.find_java()
 
 
 def test_the_text_functions_in_spark_sql(spark):

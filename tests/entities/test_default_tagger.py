@@ -97,7 +97,7 @@ def test_one_pass_gives_what_two_do_and_skips_foreign_tweets(frame, tag):
     tweets = frame(table.with_columns(lang=pl.Series([*["en"] * len(CASES), "es", "en"])))
     rows = annotate(tweets).collect()
     assert rows == find_entities(classify(tweets)).collect()
-    assert [list(map(tuple, row.entities)) for row in rows] == [*tag(*CASES), [], []]
+    assert [[entity[:3] for entity in row.entities] for row in rows] == [*tag(*CASES), [], []]
 
 
 def test_it_fits_in_15_megabytes():

@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from moodmap_udfs.analysis.counted import ENTITY_LISTS
 from moodmap_udfs.analysis.entity_counts import list_occurrences
 from moodmap_udfs.entities.wordings import add_wordings
 from moodmap_udfs.hashing import buckets_of
@@ -21,10 +22,8 @@ def test_a_wording_heeds_the_order_of_words_but_not_a_retweet():
 def test_a_key_has_its_bucket_whatever_the_version_of_polars(monkeypatch):
     for kind in (pl.Series, pl.Expr):
         monkeypatch.delattr(kind, "hash")
-    entities = [[{"text": "Oslo", "type": "LOC", "key": "oslo"}]]
-    batch = pa.record_batch(
-        {"emotion": ["a"], "entities": entities, "wording": [1], "author": pa.nulls(1)}
-    )
+    lists = {name: [["oslo"]] for name in ENTITY_LISTS}
+    batch = pa.record_batch({"emotion": ["a"], "wording": [1], "author": pa.nulls(1), **lists})
     [packed] = scatter(
         iter([batch]),
         combine=lambda batch: list_occurrences(batch, emotions=["a"]),

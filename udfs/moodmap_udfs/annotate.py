@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.engines import Engine
 from moodmap_udfs.entities.engines.accurate import Accurate
 from moodmap_udfs.entities.lists import as_lists
+from moodmap_udfs.entities.sides import with_sides
 from moodmap_udfs.entities.wordings import text_fingerprints
 from moodmap_udfs.model import Answer, Model
 from moodmap_udfs.runtime.batches import Columns
@@ -34,25 +35,35 @@ def annotate(
     model: BroadcastModel[Model] | None,
     tagging: Tagging | None,
     confidence_in: Answer,
-    unwanted: Collection[str],
+    wanted: Collection[str],
 ) -> Columns:
-    """A tweet that has no emotion, for its language or for lack of a text, gets no entities."""
-    texts, tokeniser = batch["text"], model.get().tokeniser if model else Tokeniser()
-    seen = ModelInput(tokeniser.split(texts), model.get().label_tags if model else {})
-    columns = {"emotion": batch["emotion"]} if "emotion" in batch.schema.names else {}
-    if model:
-        codes = language_codes(batch)
-        found = model.get().classify(texts, seen, codes, confidence_in=confidence_in)
-        columns = {name: column for name, column in found.items() if name not in unwanted}
+    """A tweet that has no emotion, for its language or for lack of a text, gets no entities.
+
+    Where the model's `emotion` is not `wanted`, it only says what is felt about each entity.
+    """
+    texts, loaded = batch["text"], model.get() if model else None
+    tokeniser, found = loaded.tokeniser if loaded else Tokeniser(), dict[str, pa.Array]()
+    seen = ModelInput(tokeniser.split(texts), loaded.label_tags if loaded else {})
+    if loaded:
+        found |= loaded.classify(texts, seen, language_codes(batch), confidence_in=confidence_in)
         if texts.null_count:
-            columns = {name: pc.if_else(texts.is_valid(), c, None) for name, c in columns.items()}
+            found = {name: pc.if_else(texts.is_valid(), c, None) for name, c in found.items()}
+    columns = {name: column for name, column in found.items() if name in wanted}
+    if "entities" not in wanted:
+        return columns
+
+    stored = dict(zip(batch.schema.names, batch.columns, strict=True))
+    emotions = (stored | columns).get("emotion")
+    seen = seen if tokeniser == Tokeniser() else ModelInput(split(texts), {})
     if tagging:
-        seen = seen if tokeniser == Tokeniser() else ModelInput(split(texts), {})
-        is_read = np.asarray(pc.is_valid(columns["emotion"])) if columns else None
-        engine = tagging.engine.get() if tagging.engine else Accurate(cast(Any, model).get())
-        columns["entities"] = entities_of(texts, seen, engine, tagging.aliases.get(), is_read)
-        columns["wording"] = text_fingerprints(seen.whole_words)
-    return columns
+        is_read = None if emotions is None else np.asarray(pc.is_valid(emotions))
+        engine = tagging.engine.get() if tagging.engine else Accurate(cast(Model, loaded))
+        stored["entities"] = entities_of(texts, seen, engine, tagging.aliases.get(), is_read)
+    emotions = pa.nulls(len(texts), pa.string()) if emotions is None else emotions
+    return columns | {
+        "entities": with_sides(stored["entities"], emotions, seen, loaded, found),
+        "wording": text_fingerprints(seen.whole_words),
+    }
 
 
 def entities_of(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -13,12 +13,13 @@ import pyarrow as pa
 from moodmap_udfs.emotions import FEELINGS, NEUTRAL, QUADRANTS, valence_of
 from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.model_files import Files, digest_of, nested, within
-from moodmap_udfs.scorers import SLOW_KINDS, Scorer, load_scorer, network
+from moodmap_udfs.scorers import MULTITASK, SLOW_KINDS, Scorer, load_scorer, network
 from moodmap_udfs.text.label_tags import hashtag_labels
 from moodmap_udfs.text.language_check import judge_languages
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import Tokens, split
 from moodmap_udfs.tokenisers import Tokeniser
+from moodmap_udfs.towards import Targets, TowardsHead
 
 # docs/outputs.md says what the older versions lack.
 FORMAT_VERSION = 3
@@ -49,6 +50,7 @@ class Model:
     heeds_detector: bool = False  # older models may have learnt any language under the name "en"
     feelings: Sequence[str] = ()
     tag_feelings: Mapping[str, str] = field(default_factory=dict)  # of some `deciding_tags`
+    towards_head: TowardsHead | None = None  # for a network with masks
     reports: Files = field(default_factory=dict)  # kept in the folder, but not used to score
 
     @property
@@ -67,6 +69,10 @@ class Model:
     def is_slow(self) -> bool:
         return self.scorer.kind in SLOW_KINDS
 
+    @property
+    def says_towards(self) -> bool:
+        return self.towards_head is not None or self.scorer.kind == MULTITASK
+
     @cached_property
     def id(self) -> str:
         """A digest of everything that decides the model's answers."""
@@ -77,17 +83,24 @@ class Model:
 
     def probabilities(self, model_input: ModelInput) -> tuple[np.ndarray, np.ndarray]:
         """Return each label's probability if the tweet is not Neutral, and that of Neutral."""
-        return self._probabilities(model_input, self.scorer.scores(model_input))
-
-    def _probabilities(
-        self, model_input: ModelInput, scores: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+        scores = self._scores(model_input)
         by_label = softmax(scores[:, : len(self.labels)] / self.temperature)
         if not self.says_neutral:
             return by_label, np.zeros(len(scores), np.float32)
         if self.neutral_scorer:
             scores = self.neutral_scorer.scores(model_input)
         return by_label, (1 + np.tanh(scores[:, -1] / 2)) / 2
+
+    def towards(self, model_input: ModelInput, targets: Targets) -> np.ndarray:
+        """Give each target a logit for each of TOWARDS, if the model `says_towards`."""
+        scorer: Any = self.scorer
+        if self.towards_head is None:
+            return scorer.towards(model_input, targets)
+        read = model_input.masked_norms(scorer.masks), model_input.whole_words
+        return self.towards_head.logits(*read, self._scores(model_input), targets)
+
+    def _scores(self, model_input: ModelInput) -> np.ndarray:
+        return model_input.once(self, lambda: self.scorer.scores(model_input))
 
     def classify(
         self,
@@ -97,8 +110,7 @@ class Model:
         *,
         confidence_in: Answer = "emotion",
     ) -> Columns:
-        scores = self.scorer.scores(model_input)
-        by_label, neutral = self._probabilities(model_input, scores)
+        scores, (by_label, neutral) = self._scores(model_input), self.probabilities(model_input)
         quadrants = [self.quadrant_of.get(label) for label in self.labels]
         sides = np.array(list(map(valence_of, quadrants)))
         # Models of older formats have no feelings, and keep their answers.
@@ -177,6 +189,7 @@ class Model:
             "model.json": json.dumps(description, indent=1).encode(),
             **nested("classifier", self.scorer.files()),
             **(nested("neutral", self.neutral_scorer.files()) if self.neutral_scorer else {}),
+            **(nested("towards", self.towards_head.files()) if self.towards_head else {}),
         }
 
     @staticmethod
@@ -185,10 +198,11 @@ class Model:
         version = description.pop("format_version")
         if version > FORMAT_VERSION:
             raise ValueError(f"it has format version {version}, which needs a newer moodmap")
-        neutral = within("neutral", files)
+        neutral, towards = within("neutral", files), within("towards", files)
         model = Model(
             load_scorer(description.pop("classifier"), within("classifier", files)),
             neutral_scorer=network.load(neutral) if neutral else None,
+            towards_head=TowardsHead.from_files(towards) if towards else None,
             reports={name: files[name] for name in _REPORTS if name in files},
             tokeniser=Tokeniser(**description.pop("tokeniser", {})),
             **description,

@@ -6,7 +6,7 @@ from functools import partial
 from pyspark.ml import PipelineModel
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, LongType, StringType
+from pyspark.sql.types import ArrayType, StringType
 
 from moodmap.console import console
 from moodmap.entities.spark_nlp.pipelines import DEFAULT_MODEL, Pipeline
@@ -17,7 +17,6 @@ from moodmap.storage.parquet_writer import write_parquet
 from moodmap.storage.paths import Location
 from moodmap_udfs.entities.aliases import Aliases
 from moodmap_udfs.entities.chunks import chunks, read_tags
-from moodmap_udfs.entities.wordings import add_wordings
 from moodmap_udfs.model import Model
 from moodmap_udfs.runtime.broadcast import BroadcastModel
 
@@ -43,11 +42,16 @@ class SparkNlpEngine:
         model: Model | None,
         aliases: BroadcastModel[Aliases],
         progress: Location | None,
+        *,
+        classifies: bool,
     ) -> ArrowMap:
         pipeline = self._pipeline.load(tweets.sparkSession, progress)
-        classified = one_pass(tweets, model).result() if model else tweets
+        classified = one_pass(tweets, model).result() if model and classifies else tweets
         tagged = _with_entities(classified, pipeline, aliases, progress)
-        return ArrowMap.adding(tagged, add_wordings, wording=LongType())
+        judge = model if model and model.says_towards else None
+        return one_pass(
+            tagged.withColumn("wording", F.lit(0).cast("long")), judge, classifies=False
+        )
 
 
 def _with_entities(

@@ -10,7 +10,14 @@ from moodmap.analysis.analyse import Analysis
 from moodmap.storage.manifest import RunManifest
 from moodmap_udfs.plugins import kinds_in, module_of
 
-TEXT_COLUMNS = ("emotion", "key", "name", "symbol")  # even where they hold only digits
+TEXT_COLUMNS = (
+    "emotion",
+    "key",
+    "name",
+    "alias",
+    "merged",
+    "symbol",
+)  # even where they hold only digits
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,57 +1,57 @@
-"""The table for and against, where a model's labels are sides."""
+"""The table for and against: from `towards`, or from a model's labels where those are sides."""
 
 import polars as pl
 
 from moodmap.analysis.analyse import Analysis
+from moodmap.analysis.counts import net_scores
 from moodmap.console import show_table
+from moodmap.report.findings import points
 from moodmap.report.tables import ReportTable
 from moodmap.storage.manifest import RunManifest
 from moodmap_udfs.emotions import opposed_polarities
 
-_COLUMNS = {1: "for", -1: "against", 0: "neither"}
-_MOST_ENTITIES = 20
+_SHOWN = 15
 _LAYOUT = """
 <table>
   <thead><tr><th></th>
-    {% for name in ("Tweets", "For", "Against", "Neither", "Net") %}
-    <th class="number">{{ name }}</th>
-    {% endfor %}
+    <th class="number optional">Tweets</th><th class="number">For</th>
+    <th class="number">Against</th><th class="number optional">Neither</th>
+    <th class="number">Net</th><th class="number">Interval</th>
   </tr></thead>
-  {% for row in table.to_dicts() %}
+  {% for row in (table if table["key"].has_nulls() else table.head(20)).to_dicts() %}
   <tr>
-    <td><bdi>{{ row.name | truncate(60, true, "…") }}</bdi></td>
-    <td class="number quiet">{{ row.tweets | number }}</td>
-    {% for side in ("for", "against", "neither") %}
-    <td class="number">{{ (row[side] / row.tweets) | percent }}</td>
-    {% endfor %}
-    <td class="number"><b>{{ "%+.0f" | format(100 * row.net) }}</b></td>
+    <td>{{ entity(row.name, row.key) }}</td>
+    <td class="number quiet optional">{{ row.tweets | number }}</td>
+    <td class="number">{{ (row.for / row.tweets) | percent }}</td>
+    <td class="number">{{ (row.against / row.tweets) | percent }}</td>
+    <td class="number optional">{{ (row.neither / row.tweets) | percent }}</td>
+    <td class="number"><b>{{ row.net | points }}</b></td>
+    <td class="number quiet">{{ row.net_low | points }} to {{ row.net_high | points }}</td>
   </tr>
   {% endfor %}
 </table>
-<p class="quiet">Net is the share for less the share against, in points.
-These are tweets, not voters.</p>
+<p class="quiet">Net is the share for less the share against, in points. Its 95% interval counts
+the copies of a text once. These are tweets, not voters.</p>
 """
 
 
 def build(analysis: Analysis, _: RunManifest) -> pl.DataFrame | None:
-    """A row for each group or, without groups, for each of the commonest entities."""
-    emotions = analysis.baseline.emotions
-    if (sides := opposed_polarities(emotions)) is None:
-        return None
-    counts, most = analysis.entities, _MOST_ENTITIES
-    if analysis.groups is not None:
-        counts, most = analysis.groups.with_columns(key="group", name="group"), len(analysis.groups)
-    side = pl.col("emotion").replace_strict(emotions, sides, return_dtype=pl.Int8)
-    table = counts.group_by("key", "name").agg(
-        pl.sum("tweets"),
-        *(pl.col("tweets").filter(side == n).sum().alias(name) for n, name in _COLUMNS.items()),
-    )
-    net = ((pl.col("for") - pl.col("against")) / pl.col("tweets")).round(4)
-    return table.sort(-pl.col("tweets"), "key").head(most).drop("key").with_columns(net=net)
+    """A row for each leading entity or, where labels are sides and there are groups, each group."""
+    are_labels_sides = opposed_polarities(analysis.baseline.emotions)
+    if are_labels_sides and analysis.groups is not None:
+        groups = analysis.groups.with_columns(key="group", name="group")
+        return net_scores(groups).drop("voices").with_columns(key=pl.lit(None, pl.String))
+    table = net_scores(analysis.entities).drop("voices")
+    return table if are_labels_sides or len(table) else None
 
 
 def show(table: pl.DataFrame) -> None:
-    show_table(["", "Tweets", "For", "Against", "Neither", "Net"], table.rows())
+    shown = table if table["key"].has_nulls() else table.head(_SHOWN)
+    rows = [
+        [name, *counts, points(net), f"{points(low)} to {points(high)}"]
+        for name, *counts, net, low, high, _ in shown.iter_rows()
+    ]
+    show_table(["", "Tweets", "For", "Against", "Neither", "Net", "Interval"], rows)
 
 
 TABLE = ReportTable(build=build, title="For and against", layout=_LAYOUT, show=show)

@@ -8,7 +8,8 @@ const TYPES = { PER: "person", ORG: "organisation", LOC: "place", MISC: "product
 const find = (selector) => document.querySelector(selector);
 const number = (value) => value.toLocaleString("en");
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-const percent = (share) => (share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
+const percent = (share) => (share > 0 && share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
+const points = (net) => Math.round(100 * net).toLocaleString("en", { signDisplay: "exceptZero" });
 const plain = (text) => text.normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 const colours = (emotion) => `--fill: ${emotion.fill}; --ink: ${emotion.ink}`;
 
@@ -30,7 +31,8 @@ for (const [place, entity] of entities.entries()) {
 
 function listEntities(most = FIRST_ROWS) {
   const wanted = plain(find("#search").value), type = find("#type").value;
-  const found = entities.filter((entity) => (!type || entity.type === type) && plain(entity.name).includes(wanted));
+  const isSpelt = (entity) => [entity.name, ...(entity.merged ?? [])].some((name) => plain(name).includes(wanted));
+  const found = entities.filter((entity) => (!type || entity.type === type) && isSpelt(entity));
   find("#explorer tbody").replaceChildren(...found.slice(0, most).map(entityRow));
   find("#found").textContent = found.length
     ? `${Math.min(most, found.length)} of ${found.length} shown.`
@@ -66,6 +68,13 @@ function measuresTable(entity) {
       Object.entries(columns).map(([title, shown]) => make("td", kind(title), shown(row))))));
 }
 
+function sides({ sides: [pro, con, net, low, high], tweets }) {
+  return make("p", { class: "sides" },
+    make("b", {}, "For: "), `${percent(pro / tweets)}. `,
+    make("b", {}, "Against: "), `${percent(con / tweets)}. `,
+    make("b", {}, "Net: "), `${points(net)} (${points(low)} to ${points(high)}).`);
+}
+
 function timeline(entity) {
   if (!entity.timeline || periods.length < 2) return null;
   const cells = periods.map(() => []);
@@ -95,6 +104,8 @@ function showEntity(entity) {
   const mostTelling = [...entity.rows].sort((a, b) => b.is_distinctive - a.is_distinctive || b.tweets - a.tweets);
   find("#profile").replaceChildren(make("div", {},
     make("h2", { id: "entity-name" }, make("bdi", {}, entity.name), " ", make("small", {}, `${TYPES[entity.type]}, ${counted(entity.tweets, "tweet")}`)),
+    entity.merged && make("p", { class: "merged quiet" }, "Also written ", entity.merged.flatMap((name, n) => [n > 0 && ", ", make("bdi", {}, name)]), "."),
+    entity.sides && sides(entity),
     measuresTable(entity),
     entity.feelings && make("p", { class: "feelings" }, make("b", {}, "Feelings: "), entity.feelings.map(([name, share]) => `${name} ${percent(share)}`).join(", ")),
     timeline(entity),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,15 @@ from moodmap_udfs.runtime.batches import Batches
 from moodmap_udfs.text.tokens import offsets_of
 
 NO_GROUP = "(none)"
+# The analysis reads each field of `entities` as a list of its own, and only where it is needed.
+ENTITY_LISTS = {
+    "keys": "key",
+    "spellings": "text",
+    "types": "type",
+    "names": "listed_as",
+    "sides": "towards",
+    "own_emotions": "emotion",
+}
 
 
 def with_emotions(batches: Batches) -> Batches:
@@ -43,17 +53,46 @@ def groups_of(batch: pa.RecordBatch) -> pa.Array:
     return pc.if_else(pc.equal(groups, ""), NO_GROUP, groups)
 
 
-def first_uses(
-    batch: pa.RecordBatch, lists: pa.ListArray, hashes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Find the first use of each key in each tweet that has an emotion.
+class Uses(NamedTuple):
+    """The first use of each key in each tweet that has an emotion."""
 
-    Give their places in the `lists`, and their tweets.
-    """
-    sizes = lists.value_lengths().fill_null(0).to_numpy()
-    places, tweets = find_first_uses(hashes, offsets_of(sizes))
-    is_counted = batch["emotion"].is_valid().to_numpy(zero_copy_only=False)[tweets]
-    return places[is_counted], tweets[is_counted]
+    places: np.ndarray  # in any of the batch's ENTITY_LISTS, once that is flattened
+    tweets: np.ndarray
+    keys: np.ndarray  # hashes
+
+    @staticmethod
+    def of(batch: pa.RecordBatch) -> "Uses":
+        hashes = hash_words(batch["keys"].flatten())
+        places, tweets = find_first_uses(hashes, offsets_of(entities_in(batch)))
+        is_counted = np.asarray(batch["emotion"].is_valid())[tweets]
+        return Uses(places[is_counted], tweets[is_counted], hashes[places[is_counted]])
+
+    def only(self, chosen: np.ndarray) -> "Uses":
+        return Uses(*(each[chosen] for each in self))
+
+    def values(self, batch: pa.RecordBatch, name: str) -> pa.Array:
+        return batch[name].flatten().take(self.places)
+
+    def numbers(self, batch: pa.RecordBatch, name: str, choices: Sequence[str]) -> np.ndarray:
+        """Give the place of each use's value among some `choices`, or -1."""
+        found = pc.index_in(batch[name].flatten(), pa.array(choices, pa.string()))
+        return found.fill_null(-1).to_numpy()[self.places]
+
+    def emotion_numbers(self, batch: pa.RecordBatch, emotions: Sequence[str]) -> np.ndarray:
+        """A use that has no emotion of its own is counted under its tweet's."""
+        own = self.numbers(batch, "own_emotions", emotions)
+        if own.min(initial=0) < 0:
+            own = np.where(own < 0, emotion_numbers(batch, emotions)[self.tweets], own)
+        return own.astype(np.uint16)
+
+
+def entities_in(batch: pa.RecordBatch) -> np.ndarray:
+    return batch["keys"].value_lengths().fill_null(0).to_numpy()
+
+
+def as_entity_lists(batch: pa.RecordBatch, values: pa.Array) -> pa.Array:
+    """Take a value for each entity of the batch."""
+    return pa.ListArray.from_arrays(offsets_of(entities_in(batch)), values)
 
 
 @dataclass(frozen=True)

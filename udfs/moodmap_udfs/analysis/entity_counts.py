@@ -7,8 +7,9 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moodmap_udfs.analysis.counted import authors_of, emotion_numbers, first_uses, groups_of
+from moodmap_udfs.analysis.counted import Uses, authors_of, emotion_numbers, entities_in, groups_of
 from moodmap_udfs.analysis.measures import Baseline, with_measures
+from moodmap_udfs.emotions import TOWARDS, opposed_polarities
 from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES
 from moodmap_udfs.hashing import hash_words
 
@@ -17,51 +18,57 @@ MOST_TEXTS = 20_000
 WORDINGS = 2**63  # a wording is a hash below this
 # A text that lists a dozen accounts, or names, says little about each. These many count in full.
 _WHOLE_MENTIONS, _WHOLE_NAMES = 3, 6
+_NO_SIDE = 2  # beside -1, 0 and 1
 _IS_MENTION = pl.col("type") == MENTION
 _SPACED_TYPES = [SPAN_TYPES.index("PER"), SPAN_TYPES.index("LOC")]
 
 
 def list_occurrences(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame:
     """Give a row for each entity of each tweet. `key` is the hash of the entity's key."""
-    lists = batch["entities"]
-    entities = lists.flatten()
-    hashes = hash_words(entities.field("key"))
-    places, tweets = first_uses(batch, lists, hashes)
-    types = pc.index_in(entities.field("type"), pa.array(SPAN_TYPES)).to_numpy().astype(np.uint8)
-    whole = np.where(types[places] == MENTION, _WHOLE_MENTIONS, _WHOLE_NAMES)
-    weights = np.minimum(whole / lists.value_lengths().fill_null(0).to_numpy()[tweets], 1)
-    return _occurrences(batch, tweets, emotions, hashes[places], weights).with_columns(
-        text=pl.Series(entities.field("text").take(places)),
-        written_key=pl.Series(entities.field("key").take(places)),
-        type=types[places],
+    uses = Uses.of(batch)
+    types = uses.numbers(batch, "types", SPAN_TYPES).astype(np.uint8)
+    whole = np.where(types == MENTION, _WHOLE_MENTIONS, _WHOLE_NAMES)
+    weights = np.minimum(whole / entities_in(batch)[uses.tweets], 1)
+    numbers = uses.emotion_numbers(batch, emotions)
+    towards = uses.numbers(batch, "sides", TOWARDS)
+    names = pc.coalesce(batch["names"].flatten(), batch["spellings"].flatten())
+    return _occurrences(batch, uses, numbers, weights).with_columns(
+        text=pl.Series(names.take(uses.places)),
+        written_key=pl.Series(uses.values(batch, "keys")),
+        type=types,
+        side=np.where(towards < 0, _sides_of(emotions)[numbers], towards - 1).astype(np.int8),
     )
 
 
 def list_groups(batch: pa.RecordBatch, *, emotions: Sequence[str]) -> pl.DataFrame:
     """Take each group for an entity that all its tweets name."""
-    groups = pl.Series(groups_of(batch))
-    tweets, weights = np.arange(len(batch)), np.ones(len(batch))
-    return _occurrences(batch, tweets, emotions, hash_words(groups), weights).with_columns(
-        text=groups, written_key=groups, type=pl.lit(SPAN_TYPES.index("MISC"), pl.UInt8)
+    groups, tweets = pl.Series(groups_of(batch)), np.arange(len(batch))
+    uses, numbers = Uses(tweets, tweets, hash_words(groups)), emotion_numbers(batch, emotions)
+    return _occurrences(batch, uses, numbers, np.ones(len(batch))).with_columns(
+        text=groups,
+        written_key=groups,
+        type=pl.lit(SPAN_TYPES.index("MISC"), pl.UInt8),
+        side=_sides_of(emotions)[numbers],
     )
 
 
 def _occurrences(
-    batch: pa.RecordBatch,
-    tweets: np.ndarray,
-    emotions: Sequence[str],
-    keys: np.ndarray,
-    weights: np.ndarray,
+    batch: pa.RecordBatch, uses: Uses, emotions: np.ndarray, weights: np.ndarray
 ) -> pl.DataFrame:
     columns = {
-        "key": keys,
-        "emotion": emotion_numbers(batch, emotions)[tweets],
-        "wording": batch["wording"].to_numpy()[tweets],
-        "author": authors_of(batch).gather(tweets),
+        "key": uses.keys,
+        "emotion": emotions,
+        "wording": batch["wording"].to_numpy()[uses.tweets],
+        "author": authors_of(batch).gather(uses.tweets),
         "weight": weights.astype(np.float32),
-        "tweets": np.ones(len(tweets), np.uint32),
+        "tweets": np.ones(len(weights), np.uint32),
     }
     return pl.DataFrame(columns)
+
+
+def _sides_of(emotions: Sequence[str]) -> np.ndarray:
+    """A label such as `against` is the side of a use that has no `towards`."""
+    return np.array(opposed_polarities(emotions) or [_NO_SIDE] * len(emotions), np.int8)
 
 
 def condensed(occurrences: pl.DataFrame) -> pl.DataFrame:
@@ -94,43 +101,59 @@ def count_voices(occurrences: pl.DataFrame) -> pl.DataFrame:
     texts = (
         occurrences.drop_nulls("wording")
         .group_by("key", "emotion", "wording")
-        .agg(pl.min("author", "weight"))
+        .agg(pl.min("author", "weight", "side"))
     )
     has_authors = texts["author"].is_not_null().any()
     speaker = pl.col("key") ^ pl.coalesce("author", "wording").cast(pl.UInt64)
     weight = pl.col("weight").cast(pl.Float64) / (pl.len().over(speaker) if has_authors else 1)
     return (
         texts.with_columns(voices=weight)
+        .with_columns(**_by_side("voices"))
         .group_by("key", "emotion")
-        .agg(pl.len().cast(pl.Int64).alias("texts"), pl.sum("voices").round(4))
+        .agg(pl.len().cast(pl.Int64).alias("texts"), pl.sum("voices", *_by_side("voices")).round(4))
     )
 
 
-def count_keys(occurrences: pl.DataFrame, *, baseline: Baseline) -> pl.DataFrame:
-    """Count, name and measure some keys, all of whose uses must be here."""
+def count_keys(
+    occurrences: pl.DataFrame, *, baseline: Baseline, merged: pl.DataFrame
+) -> pl.DataFrame:
+    """Count, name and measure some keys, all of whose uses must be here.
+
+    `merged` lists for some `written_key`s the other names that were `merged` with theirs.
+    """
     occurrences = condensed(occurrences).cast({"tweets": pl.Int64})
+    occurrences = occurrences.with_columns(**_by_side("tweets"))
     # Most keys of a large corpus are seen once, and have nothing to add up or choose between.
     is_lone = occurrences["key"].is_unique()
     lone = occurrences.filter(is_lone).with_columns(
         texts=pl.lit(1, pl.Int64), voices=pl.col("weight").cast(pl.Float64).round(4)
     )
-    shared = occurrences.filter(~is_lone)
+    shared, voices = occurrences.filter(~is_lone), ["voices", *_by_side("voices")]
     totals = (
         shared.group_by("key", "emotion")
-        .agg(pl.sum("tweets"))
+        .agg(pl.sum("tweets", *_by_side("tweets")), pl.min("side"))
         .join(count_voices(shared), on=["key", "emotion"], how="left")
-        .join(_names(shared), on="key")
+        .join(commonest_names(shared), on="key")
         .join(sampled_fractions(shared), on="key", how="left")
-        .with_columns(pl.col("voices").fill_null(0), texts=all_texts())
+        .with_columns(pl.col(voices).fill_null(0), texts=all_texts())
+        .drop("fraction")
     )
-    columns = ["key", "written_key", "emotion", "text", "type", "tweets", "texts", "voices"]
-    counts = with_measures(pl.concat([lone.select(columns), totals.select(columns)]), baseline)
-    return counts.with_columns(
-        emotion=pl.Series(baseline.emotions).gather(counts["emotion"]),
-        type=pl.Series(SPAN_TYPES).gather(counts["type"]),
+    both = pl.concat([lone.with_columns(**_by_side("voices")).select(totals.columns), totals])
+    counts = with_measures(both.with_columns(has_side=pl.col("side") != _NO_SIDE), baseline)
+    return counts.join(merged, on="written_key", how="left").with_columns(
+        emotion=pl.lit(pl.Series(baseline.emotions)).gather("emotion"),
+        type=pl.lit(pl.Series(SPAN_TYPES)).gather("type"),
         key="written_key",
         name="text",
     )
+
+
+def _by_side(column: str) -> dict[str, pl.Expr]:
+    sides = {"for": 1, "against": -1}
+    return {
+        f"{column}_{name}": pl.col(column) * (pl.col("side") == side)
+        for name, side in sides.items()
+    }
 
 
 def sampled_fractions(occurrences: pl.DataFrame) -> pl.DataFrame:
@@ -145,7 +168,7 @@ def all_texts() -> pl.Expr:
     return estimate.round().cast(pl.Int64).clip(1, pl.col("tweets"))
 
 
-def _names(occurrences: pl.DataFrame) -> pl.DataFrame:
+def commonest_names(occurrences: pl.DataFrame) -> pl.DataFrame:
     spellings = occurrences.group_by("key", "text", "type").agg(
         pl.sum("tweets"), pl.first("written_key")
     )

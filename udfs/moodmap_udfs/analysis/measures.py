@@ -1,6 +1,6 @@
 """How particular an entity is to an emotion, and where that puts it on the circumplex."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +45,7 @@ class Baseline:
 
 
 def with_measures(counts: pl.DataFrame, baseline: Baseline) -> pl.DataFrame:
-    """Take `key`, `tweets`, `voices` and the number of the `emotion`, for whole keys."""
+    """Take whole keys, with the number of the `emotion`, and `tweets` and `voices` by side too."""
     emotion, tweets, voices = (counts[name].to_numpy() for name in ("emotion", "tweets", "voices"))
     entity = np.unique(counts["key"].to_numpy(), return_inverse=True)[1]
 
@@ -75,11 +75,42 @@ def with_measures(counts: pl.DataFrame, baseline: Baseline) -> pl.DataFrame:
     share = tweets / of_entity(tweets)
     measures = {
         "share": share,
-        "lift": share / baseline.shares[emotion],
+        # An entity can have an emotion that no tweet has.
+        "lift": share / np.maximum(baseline.shares, 1 / max(sum(baseline.tweets), 1))[emotion],
         "distinctiveness": log_odds,
         "low": log_odds - margin,
         "high": log_odds + margin,
         **places,
     }
-    measured = counts.with_columns(**measures, is_distinctive=is_distinctive)
-    return measured.with_columns(pl.col(*measures).cast(pl.Float64).round(4))
+    nets = _net_scores(counts, of_entity)
+    measured = counts.with_columns(
+        **measures,
+        **nets,
+        is_distinctive=is_distinctive,
+        has_side=of_entity(counts["has_side"].to_numpy()) > 0,
+    ).rename({"tweets_for": "for", "tweets_against": "against"})
+    rounded = measured.with_columns(pl.col(*measures, *nets).cast(pl.Float64).round(4))
+    return rounded.with_columns(pl.when("has_side").then(pl.col("for", "against", *nets)))
+
+
+def _net_scores(
+    counts: pl.DataFrame, of_entity: Callable[[np.ndarray], np.ndarray]
+) -> dict[str, np.ndarray]:
+    """`net` counts tweets. Its interval rests on voices, and is widened to reach it.
+
+    So an entity is only clearly praised, or blamed, if its tweets and its voices agree.
+    """
+    tweets, tweets_for, tweets_against, voices, voices_for, voices_against = (
+        of_entity(counts[f"{unit}{side}"].to_numpy())
+        for unit in ("tweets", "voices")
+        for side in ("", "_for", "_against")
+    )
+    # Half a voice more on each side, and one on neither, as Agresti and Min (2005) have it.
+    lean = (voices_for - voices_against) / (voices + 2)
+    variance = ((voices_for + voices_against + 1) / (voices + 2) - lean**2) / (voices + 2)
+    net, margin = (tweets_for - tweets_against) / tweets, 1.96 * np.sqrt(variance)
+    return {
+        "net": net,
+        "net_low": np.clip(lean - margin, -1, net),
+        "net_high": np.clip(lean + margin, net, 1),
+    }

@@ -7,41 +7,52 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moodmap_udfs.analysis.counted import Clock, emotion_numbers, first_uses, groups_of
+from moodmap_udfs.analysis.counted import Clock, Uses, emotion_numbers, groups_of
 from moodmap_udfs.analysis.entity_counts import all_texts, condensed, sampled_fractions
-from moodmap_udfs.hashing import hash_pairs, hash_words
+from moodmap_udfs.hashing import hash_pairs
 
-Segmenter = Callable[[pa.RecordBatch], np.ndarray]  # gives each tweet's segment, or -1
+# It gives the segment, or -1, of some tweets of a batch under some emotions' numbers.
+Segmenter = Callable[[pa.RecordBatch, np.ndarray, np.ndarray], np.ndarray]
 
 
-def by_group(batch: pa.RecordBatch, *, groups: Sequence[str]) -> np.ndarray:
-    return pc.index_in(groups_of(batch), pa.array(groups, pa.string())).fill_null(-1).to_numpy()
+def by_group(
+    batch: pa.RecordBatch, tweets: np.ndarray, _: np.ndarray, *, groups: Sequence[str]
+) -> np.ndarray:
+    numbers = pc.index_in(groups_of(batch), pa.array(groups, pa.string()))
+    return numbers.fill_null(-1).to_numpy()[tweets]
 
 
 def by_spike(
-    batch: pa.RecordBatch, *, clock: Clock, emotions: Sequence[str], spikes: np.ndarray
+    batch: pa.RecordBatch,
+    tweets: np.ndarray,
+    emotions: np.ndarray,
+    *,
+    clock: Clock,
+    spikes: np.ndarray,
 ) -> np.ndarray:
     """`spikes` has a segment for each period and emotion."""
-    periods = clock.periods_of(batch)
-    return np.where(periods >= 0, spikes[periods, emotion_numbers(batch, emotions)], -1)
+    periods = clock.periods_of(batch)[tweets]
+    return np.where(periods >= 0, spikes[periods, emotions], -1)
 
 
-def list_uses(batch: pa.RecordBatch, *, segment_of: Segmenter) -> pl.DataFrame:
-    """Give a row for each entity of each tweet in a segment, and one with no key for the tweet."""
-    segments = segment_of(batch)
-    within, segments = batch.filter(segments >= 0), segments[segments >= 0].astype(np.int32)
-    keys = within["keys"].flatten()
-    hashes = hash_words(keys)
-    places, tweets = first_uses(within, within["keys"], hashes)
-    tweets = np.append(tweets, np.arange(len(within)))
-    hashes = np.append(hashes[places], np.zeros(len(within), np.uint64))
-    uses = {
-        "key": hash_pairs(segments[tweets].astype(np.uint64), hashes),
-        "segment": segments[tweets],
-        "written_key": pa.concat_arrays([keys.take(places), pa.nulls(len(within), keys.type)]),
-        "wording": within["wording"].to_numpy()[tweets],
+def list_uses(
+    batch: pa.RecordBatch, *, segment_of: Segmenter, emotions: Sequence[str]
+) -> pl.DataFrame:
+    """Give a row for each use of an entity in a segment, and one with no key for each tweet."""
+    uses = Uses.of(batch)
+    tweets = np.append(uses.tweets, np.arange(len(batch)))
+    numbers = np.append(uses.emotion_numbers(batch, emotions), emotion_numbers(batch, emotions))
+    segments = segment_of(batch, tweets, numbers).astype(np.int32)
+    within = np.flatnonzero(segments >= 0)
+    named = uses.only(within[within < len(uses.tweets)])
+    keys, unnamed = named.values(batch, "keys"), len(within) - len(named.tweets)
+    columns = {
+        "key": hash_pairs(segments[within].astype(np.uint64), np.pad(named.keys, (0, unnamed))),
+        "segment": segments[within],
+        "written_key": pa.concat_arrays([keys, pa.nulls(unnamed, keys.type)]),
+        "wording": batch["wording"].to_numpy()[tweets[within]],
     }
-    return pl.DataFrame(uses).with_columns(tweets=pl.lit(1, pl.UInt32), author=0, weight=0)
+    return pl.DataFrame(columns).with_columns(tweets=pl.lit(1, pl.UInt32), author=0, weight=0)
 
 
 def count_uses(uses: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moodmap_udfs.analysis.counted import Clock, authors_of, emotion_numbers, first_uses
+from moodmap_udfs.analysis.counted import Clock, Uses, authors_of, emotion_numbers
 from moodmap_udfs.analysis.entity_counts import WORDINGS
 from moodmap_udfs.emotions import FEELINGS
 from moodmap_udfs.hashing import HashIndex, hash_words
@@ -16,6 +16,8 @@ from moodmap_udfs.runtime.summaries import Summary
 from moodmap_udfs.text.tokens import offsets_of, unescape
 
 LONGEST_TEXT = 400
+FOLLOWED = ("followed", "followed_emotions")
+_NAMES_A_TEXT = 10  # in a sample; a text's copies can mention any number of accounts
 
 
 def sampled_texts(fraction: float) -> Summary:
@@ -26,6 +28,26 @@ def sampled_texts(fraction: float) -> Summary:
         return pl.DataFrame(few.select(["emotion", "wording"])).with_columns(authors_of(few))
 
     return Summary(of_batch, lambda rows: rows.group_by("emotion", "wording").agg(pl.min("author")))
+
+
+def sampled_names(fraction: float) -> Summary:
+    """Give the `key`, `text`, `type` and any listed `name` of the entities of some texts."""
+    lists = {"key": "keys", "text": "spellings", "type": "types", "name": "names"}
+
+    def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
+        few = batch.filter(batch["wording"].to_numpy() <= fraction * WORDINGS)
+        uses = Uses.of(few)
+        columns = {column: uses.values(few, name) for column, name in lists.items()}
+        return pl.DataFrame(columns | {"wording": few["wording"].take(uses.tweets)})
+
+    def merge(rows: pl.DataFrame) -> pl.DataFrame:
+        rows = rows.unique()
+        is_crowded = pl.len().over("wording") > _NAMES_A_TEXT
+        in_order = rows.filter(is_crowded).sort(*lists)
+        firsts = in_order.filter(pl.int_range(pl.len()).over("wording") < _NAMES_A_TEXT)
+        return pl.concat([rows.filter(~is_crowded), firsts])
+
+    return Summary(of_batch, merge)
 
 
 def spans_by_hour() -> Summary:
@@ -52,33 +74,39 @@ def tweets_by_period(clock: Clock, emotions: Sequence[str]) -> Summary:
     return Summary(of_batch, _add_up)
 
 
-def find_followed(batch: pa.RecordBatch, *, keys: Sequence[str]) -> Columns:
-    """List as `followed` the places among some `keys` of those that each tweet names."""
-    hashes = hash_words(batch["keys"].flatten())
-    places, tweets = first_uses(batch, batch["keys"], hashes)
-    found = HashIndex.of(hash_words(keys)).find(hashes[places])
-    offsets = offsets_of(np.bincount(tweets[found >= 0], minlength=len(batch)))
-    return {"followed": pa.ListArray.from_arrays(offsets, found[found >= 0])}
+def find_followed(
+    batch: pa.RecordBatch, *, keys: Sequence[str], emotions: Sequence[str]
+) -> Columns:
+    """List those of some `keys` that each tweet names, and their emotions, both by number."""
+    uses = Uses.of(batch)
+    found = HashIndex.of(hash_words(keys)).find(uses.keys)
+    uses = uses.only(found >= 0)
+    offsets = offsets_of(np.bincount(uses.tweets, minlength=len(batch)))
+    lists = zip(FOLLOWED, (found[found >= 0], uses.emotion_numbers(batch, emotions)), strict=True)
+    return {name: pa.ListArray.from_arrays(offsets, values) for name, values in lists}
 
 
-def uses_by_period(clock: Clock, emotions: Sequence[str]) -> Summary:
+def uses_by_period(clock: Clock) -> Summary:
     """`key` is a place among the keys that are followed."""
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, tweets = _followed(batch)
-        periods, numbers = clock.periods_of(batch), emotion_numbers(batch, emotions)
-        return _tally(key=found, period=periods[tweets], emotion=numbers[tweets])
+        found, emotions, tweets = _followed(batch)
+        return _tally(key=found, period=clock.periods_of(batch)[tweets], emotion=emotions)
 
     return Summary(of_batch, _add_up)
 
 
-def uses_by_feeling() -> Summary:
-    """`key` is a place among the keys that are followed, and `feeling` one among the FEELINGS."""
+def uses_by_feeling(emotions: Sequence[str]) -> Summary:
+    """`key` is a place among the keys that are followed, and `feeling` one among the FEELINGS.
+
+    An entity that does not share its tweet's emotion does not share its feeling either.
+    """
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, tweets = _followed(batch)
-        feelings = pc.index_in(batch["feeling"].take(tweets), pa.array(list(FEELINGS)))
-        rows = pl.DataFrame({"key": found, "feeling": feelings}).drop_nulls()
+        found, numbers, tweets = _followed(batch)
+        feelings = pc.index_in(batch["feeling"], pa.array(list(FEELINGS))).take(tweets)
+        rows = pl.DataFrame({"key": found, "feeling": feelings})
+        rows = rows.filter(numbers == emotion_numbers(batch, emotions)[tweets]).drop_nulls()
         return _add_up(rows.with_columns(tweets=pl.lit(1, pl.Int64)))
 
     return Summary(of_batch, _add_up)
@@ -88,20 +116,20 @@ def texts_of(keys: Sequence[str], emotions: Sequence[str], fractions: np.ndarray
     """Draw a fraction of the distinct texts of each key, in a row of `fractions`, and emotion."""
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, tweets = _followed(batch)
-        numbers, wordings = emotion_numbers(batch, emotions)[tweets], batch["wording"].to_numpy()
+        (found, numbers, tweets), wordings = _followed(batch), batch["wording"].to_numpy()
         is_drawn = wordings[tweets] < fractions[found, numbers] * WORDINGS
         is_drawn &= batch["text"].is_valid().to_numpy(zero_copy_only=False)[tweets]
         rows, which = np.unique(tweets[is_drawn], return_inverse=True)
-        few = batch.select(
-            ["emotion", "wording", "confidence", "text", "author", "is_retweet"]
-        ).take(rows)
+        few = batch.select(["wording", "confidence", "text", "author", "is_retweet"]).take(rows)
         # Cut first, or a long text would be copied whole for each of its entities.
-        texts = pl.DataFrame(few.select(["emotion", "wording", "confidence"])).with_columns(
+        texts = pl.DataFrame(few.select(["wording", "confidence"])).with_columns(
             authors_of(few), text=unescape(few["text"]).str.head(LONGEST_TEXT + 1)
         )
         return merge(
-            texts[which].with_columns(key=pl.Series(keys, dtype=pl.String)[found[is_drawn]])
+            texts[which].with_columns(
+                key=pl.Series(keys, dtype=pl.String)[found[is_drawn]],
+                emotion=pl.Series(emotions, dtype=pl.String)[numbers[is_drawn]],
+            )
         )
 
     def merge(rows: pl.DataFrame) -> pl.DataFrame:
@@ -147,10 +175,10 @@ def commonest_by_segment(most: int) -> Summary:
     return Summary(lambda batch: merge(pl.DataFrame(batch)), merge)
 
 
-def _followed(batch: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
-    """Give the key's place and the tweet, for each use of a key that is followed."""
-    lists = batch["followed"]
-    return lists.flatten().to_numpy(), lists.value_parent_indices().to_numpy()
+def _followed(batch: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the key's place, the emotion's and the tweet, for each use of a key that is followed."""
+    keys, emotions = (batch[name].flatten().to_numpy() for name in FOLLOWED)
+    return keys, emotions, batch["followed"].value_parent_indices().to_numpy()
 
 
 def _tally(**columns: np.ndarray) -> pl.DataFrame:

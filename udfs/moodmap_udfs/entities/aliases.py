@@ -3,9 +3,11 @@
 import io
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES, Spans
 from moodmap_udfs.hashing import HashIndex, hash_words
@@ -19,12 +21,23 @@ SCHEMA = {
     "spelling": pl.String,
     "own_key": pl.String,  # the spelling's
     "key": pl.String,  # the entity's
+    "name": pl.String,
     "type": pl.String,
     "is_type_given": pl.Boolean,  # if not, the tagger's own verdict comes first
     "is_everyday": pl.Boolean,  # an ordinary word too, as "United" and "US" are
     "is_ignored": pl.Boolean,
 }
 _TYPE_NUMBER = pl.col("type").cast(pl.Enum(SPAN_TYPES)).to_physical()
+
+
+class Listed(NamedTuple):
+    """Some names, with what the aliases say of those that they list."""
+
+    keys: Vocabulary
+    types: np.ndarray
+    names: pa.Array
+    is_listed: np.ndarray
+    is_ignored: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -42,20 +55,22 @@ class Aliases:
         """Add the names that the tagger missed. One within a longer name is left alone."""
         return tagged.overlaid(self._search(words)) if len(self.table) else tagged
 
-    def applied_to(
-        self, keys: Vocabulary, types: np.ndarray
-    ) -> tuple[Vocabulary, np.ndarray, np.ndarray, np.ndarray]:
-        """Give some names the file's keys and types. Mark those that it lists, and ignores."""
+    def lists(self, keys: Vocabulary) -> np.ndarray:
+        return self._own_keys.has(keys.hashes)
+
+    def applied_to(self, keys: Vocabulary, types: np.ndarray) -> Listed:
+        """Look some names up by their own `keys`."""
         is_ignored = np.zeros(len(keys), bool)
         if self.table.is_empty():
-            return keys, types, is_ignored, is_ignored
+            return Listed(keys, types, pa.nulls(len(keys), pa.string()), is_ignored, is_ignored)
         rows = self._own_keys.find(keys.hashes)
         listed = np.flatnonzero(rows >= 0)
         entries, types = self._typed[rows[listed]], types.copy()
         is_ignored[listed] = entries["is_ignored"].to_numpy()
         is_given = entries["is_type_given"].fill_null(False).to_numpy() & (types[listed] != MENTION)
         types[listed[is_given]] = entries["type"].filter(is_given).to_numpy()
-        return keys.replaced(listed, entries["key"]), types, rows >= 0, is_ignored
+        names = self._names.take(pa.array(rows, mask=rows < 0))
+        return Listed(keys.replaced(listed, entries["key"]), types, names, rows >= 0, is_ignored)
 
     def _search(self, words: Words) -> Spans:
         phrases, rows = self._phrases
@@ -84,6 +99,10 @@ class Aliases:
     @cached_property
     def _own_keys(self) -> HashIndex:
         return HashIndex.of(hash_words(self.table["own_key"]))
+
+    @cached_property
+    def _names(self) -> pa.Array:
+        return self.table["name"].to_arrow().cast(pa.string())
 
     @cached_property
     def _typed(self) -> pl.DataFrame:

@@ -21,11 +21,11 @@ def keys_of(names: Strings) -> pl.Series:
 def key_vocabulary(names: Vocabulary) -> Vocabulary:
     """Keep a name's letters and digits, whatever its case, accents, spacing or possessive."""
     octets, bounds, unusual = spell_keys(names.octets, names.bounds)
-    return Vocabulary(octets, bounds).replaced(unusual, map(_key_of, names[unusual].to_list()))
+    return Vocabulary(octets, bounds).replaced(unusual, map(key_of, names[unusual].to_list()))
 
 
 @lru_cache(50_000)
-def _key_of(name: str) -> str:
+def key_of(name: str) -> str:
     plain = unicodedata.normalize("NFKD", name).lower().replace("’", "'")
     plain = plain if plain.lstrip("@#") in _possessive_firms() else plain.removesuffix("'s")
     plain = re.sub(_ACCENTS, "", plain).replace("ß", "ss").replace("ς", "σ")

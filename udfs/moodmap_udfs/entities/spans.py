@@ -40,7 +40,10 @@ class Spans:
         """Add spans, which may overlap, in the place of those that they meet but are not within."""
         listed = listed[listed.starts >= np.maximum.accumulate(np.append(0, listed.ends))[:-1]]
         reach = np.append(0, self.ends)[np.searchsorted(self.starts, listed.starts, "right")]
-        listed = listed[listed.ends > reach]
+        return self.replaced_by(listed[listed.ends > reach])
+
+    def replaced_by(self, listed: "Spans") -> "Spans":
+        """Add spans in the place of all that they meet."""
         reach = np.append(0, listed.ends)[np.searchsorted(listed.starts, self.ends)]
         return self[self.starts >= reach] + listed
 

@@ -49,14 +49,15 @@ def store(_: Any, lanes: Any, table: Any, row: Any, column: Any) -> Any:
 
 @intrinsic
 def add(_: Any, total: Any, lanes: Any, weight: Any) -> Any:
-    """Give `total + lanes * weight`."""
+    """Give `total + lanes * weight`. The weight is one number, or one a lane."""
+    is_row = isinstance(weight, _Row)
 
     def build(_: Any, builder: Any, signature: Any, values: Any) -> Any:
-        weights = _repeated(builder, values[2], total.vector)
+        weights = values[2] if is_row else _repeated(builder, values[2], total.vector)
         product = builder.fmul(values[1], weights, flags=["contract"])
         return builder.fadd(values[0], product, flags=["contract"])
 
-    return total(total, lanes, types.float32), build
+    return total(total, lanes, weight if is_row else types.float32), build
 
 
 @intrinsic

@@ -46,28 +46,72 @@ def open_words(
 
 
 @kernel
+def place_words(
+    ids: Ints,
+    starts: Ints,
+    ends: Ints,
+    part_bounds: Ints,
+    part_sizes: Ints,
+    is_tag: Flags,
+    count: int,
+) -> tuple[Ints, Ints]:
+    """Give the start and the end of each of the tokens' `count` parts, in characters.
+
+    In a token that was rewritten, as for an escape, every part has those of the whole token.
+    """
+    part_starts, part_ends = np.empty(count, np.int32), np.empty(count, np.int32)
+    placed = 0
+    for token in range(len(ids)):
+        word, first = np.uint32(ids[token]), placed
+        at = starts[token] + is_tag[word]
+        for part in range(np.uint32(part_bounds[word]), np.uint32(part_bounds[word + 1])):
+            part_starts[placed], part_ends[placed] = at, at + part_sizes[part]
+            at, placed = at + part_sizes[part], placed + 1
+        if at != ends[token]:
+            for inexact in range(first, placed):
+                part_starts[inexact], part_ends[inexact] = starts[token], ends[token]
+    return part_starts, part_ends
+
+
+@kernel
+def find_later(marks: Ints, offsets: Ints, runs: Ints, limits: Ints) -> Ints:
+    """Find in each of some `runs` of rising marks the first that is over its limit, or its end."""
+    found = np.empty(len(runs), np.int32)
+    for query in range(len(runs)):
+        low, high = offsets[runs[query]], offsets[runs[query] + 1]
+        while low < high:
+            middle = (low + high) >> 1
+            is_over = marks[middle] > limits[query]
+            low, high = (low, middle) if is_over else (middle + 1, high)
+        found[query] = low
+    return found
+
+
+@kernel
 def mask_words(
     ids: Ints, offsets: Ints, places: Octets, masks: Signs, norms: Ints, stand_ins: Ints, sign: int
-) -> tuple[Ints, Ints]:
+) -> tuple[Ints, Ints, Ints]:
     """Give the ids and offsets of the words' `norms`, but for those that are negative.
 
     A run of words with one mask becomes that mask's stand-in, and `sign` starts any other hashtag.
+    The last array says how many ids there are once each word is read.
     """
     kept, kept_offsets = np.empty(2 * len(ids), np.int32), np.empty(len(offsets), np.int32)
+    reached = np.empty(len(ids), np.int32)
     count = kept_offsets[0] = 0
     for tweet in range(len(offsets) - 1):
         last = ABSENT
         for word in range(np.uint32(offsets[tweet]), np.uint32(offsets[tweet + 1])):
             norm, mask = norms[np.uint32(ids[word])], masks[word]
-            if norm < 0:
-                continue
-            if (places[word] == TAG_START) & (mask < 0):
-                kept[count], last, count = sign, sign, count + 1
-            norm = stand_ins[np.uint8(mask)] if mask >= 0 else norm
-            kept[np.uint32(count)] = norm
-            count, last = count + ((mask < 0) | (norm != last)), norm
+            if norm >= 0:
+                if (places[word] == TAG_START) & (mask < 0):
+                    kept[count], last, count = sign, sign, count + 1
+                norm = stand_ins[np.uint8(mask)] if mask >= 0 else norm
+                kept[np.uint32(count)] = norm
+                count, last = count + ((mask < 0) | (norm != last)), norm
+            reached[word] = count
         kept_offsets[tweet + 1] = count
-    return kept[:count], kept_offsets
+    return kept[:count], kept_offsets, reached
 
 
 @kernel

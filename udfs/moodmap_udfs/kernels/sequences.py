@@ -5,6 +5,8 @@ import numpy as np
 from moodmap_udfs.kernels.compiler import Flags, Floats, Ints, Octets, Sums, kernel
 from moodmap_udfs.kernels.lanes import LANES, add, load, store
 
+STATE = 48  # the numbers that `read_up_to` carries from word to word
+
 # What a word does to a negation.
 NEGATES, ENDS_NEGATION, IS_TAG, LEADS_TO_TAG = (1 << bit for bit in range(4))
 
@@ -75,3 +77,25 @@ def add_rows(sums: Sums, table: Floats, rows: Ints, offsets: Ints, weights: Floa
                 weight = weights[at] if len(weights) else np.float32(1)
                 one += table[np.uint32(rows[at]), column] * weight
             sums[run, column] = one
+
+
+@kernel
+def read_up_to(
+    table: Floats, rows: Ints, ids: Ints, origins: Ints, stops: Ints, step: int
+) -> Floats:
+    """Read the words from each origin up to its stop, and give the state that they leave.
+
+    A word's row has factors for the state so far, and then what the word adds to it.
+    """
+    states = np.empty((len(stops), STATE), np.float32)
+    state = nothing = load(np.zeros((1, STATE), np.float32), 0, 0, STATE)
+    at = origin = -1
+    for target in range(len(stops)):
+        if origins[target] != origin or (stops[target] - at) * step < 0:
+            state, at, origin = nothing, origins[target], origins[target]
+        while (stops[target] - at) * step > 0:
+            row = rows[np.uint32(ids[at])]
+            state = add(load(table, row, STATE, STATE), state, load(table, row, 0, STATE))
+            at += step
+        store(state, states, target, 0)
+    return states

@@ -76,6 +76,9 @@ def _column(batch: pa.RecordBatch, name: str, kind: pa.DataType) -> pa.Array:
     if name in batch.schema.names:
         return batch[name].cast(kind, safe=False)  # as Spark does, it drops nanoseconds
     if IN_LIST in name:
-        lists = batch[name.partition(IN_LIST)[0]]
-        return pa.ListArray.from_arrays(lists.offsets, lists.values.field(0), kind)
+        column, field = name.split(IN_LIST)
+        structs = (lists := batch[column]).values
+        is_stored = field in structs.type.names
+        values = structs.field(field) if is_stored else pa.nulls(len(structs), kind.value_type)
+        return pa.ListArray.from_arrays(lists.offsets, values, kind)
     return pa.nulls(len(batch), kind)

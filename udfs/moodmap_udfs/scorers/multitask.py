@@ -19,6 +19,7 @@ from moodmap_udfs.text.masks import MASKS, Masks
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.word_pieces import PieceCutter, Window, as_inputs
 from moodmap_udfs.text.words import Words
+from moodmap_udfs.towards import Targets
 
 OUTPUTS = ("scores", "tags", "towards")
 SCORES = len(QUADRANTS) + len(FEELINGS) + 1
@@ -52,12 +53,15 @@ class Multitask:
         return self.encode(model_input).scores
 
     def encode(self, model_input: ModelInput) -> Encoded:
-        if self not in model_input.encodings:
-            words = model_input.whole_words
-            windows = self._cutter.windows(words, self.masks.of(words), model_input.is_in_label_tag)
-            run = partial(self._session.run, OUTPUTS)
-            model_input.encodings[self] = encode_windows(words, windows, run, _PIECES_AT_ONCE)
-        return model_input.encodings[self]
+        return model_input.once(self, lambda: self._encode(model_input))
+
+    def towards(self, model_input: ModelInput, targets: Targets) -> np.ndarray:
+        return targets.mean_of(self.encode(model_input).towards)
+
+    def _encode(self, model_input: ModelInput) -> Encoded:
+        words = model_input.whole_words
+        windows = self._cutter.windows(words, self.masks.of(words), model_input.is_in_label_tag)
+        return encode_windows(words, windows, partial(self._session.run, OUTPUTS), _PIECES_AT_ONCE)
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:

@@ -36,6 +36,7 @@ _RULES = {
     "pronouns": (_ANY_CASE, PRONOUN),
 }
 
+_LONGEST_ENDING = 3  # words of a name that are only names for following one
 _LONGEST_RARE_NAME = 11  # letters; an unknown word that is longer is likelier a German noun
 _DRAWN_OUT = "|".join(f"{letter * 3}" for letter in ascii_lowercase) + "|(?:aa|hh|uu|ww|yy)$"
 
@@ -76,8 +77,10 @@ class Masks:
         masks = by_case.ravel().take(cells).take(words.written.ids)
 
         inner = np.flatnonzero(masks == _IF_INNER)
-        follows_name = words.can_go_on[inner] & (masks[inner - 1] == NAME)  # as in `Acme Bank`
-        masks[inner] = np.where(words.follows_lower_case(inner) | follows_name, NAME, UNMASKED)
+        masks[inner] = np.where(words.follows_lower_case(inner), NAME, UNMASKED)
+        inner = inner[words.can_go_on[inner]]
+        for _ in range(_LONGEST_ENDING):  # as in `Acme Savings Bank`
+            masks[inner[masks[inner - 1] == NAME]] = NAME
         starts, ends, _ = self._phrases.find(words)
         masks[ranges(starts, ends - starts)] = NAME
         return masks

@@ -1,9 +1,9 @@
 """What a model is allowed to see of a batch of tweets."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,13 @@ from moodmap_udfs.text.tokens import Tokens, normalise, offsets_of, ranges
 from moodmap_udfs.text.vocabulary import Vocabulary
 from moodmap_udfs.text.words import Words, words_of
 
+_Made = TypeVar("_Made")
+
+
+@dataclass(frozen=True)
+class MaskedTokens(Tokens):
+    reached: np.ndarray  # for each of the `whole_words`, the position that follows its token
+
 
 @dataclass(frozen=True)
 class ModelInput:
@@ -21,7 +28,7 @@ class ModelInput:
 
     whole: Tokens
     label_tags: Mapping[str, str]
-    encodings: dict[object, Any] = field(default_factory=dict)  # by encoder, so each runs once
+    _made: dict[int, tuple[object, Any]] = field(default_factory=dict)
 
     @cached_property
     def whole_norms(self) -> Tokens:
@@ -57,8 +64,17 @@ class ModelInput:
         """Mark those of the `whole_words` that a model may not see."""
         return self._is_label_part.take(self.whole_words.written.ids)
 
-    def masked_norms(self, masks: Masks) -> Tokens:
+    def masked_norms(self, masks: Masks) -> MaskedTokens:
         """The norms of the words, with one stand-in for a name or an unknown word."""
+        return self.once(masks, lambda: self._masked(masks))
+
+    def once(self, maker: object, make: Callable[[], _Made]) -> _Made:
+        """Keep what a model makes of these tweets, for whatever asks for it next."""
+        if id(maker) not in self._made:
+            self._made[id(maker)] = maker, make()
+        return self._made[id(maker)][1]
+
+    def _masked(self, masks: Masks) -> MaskedTokens:
         words = self.whole_words
         norms, ids = words.written.vocabulary.norms
         is_unread = self._is_label_part | norms.is_in("'").take(ids)
@@ -73,7 +89,7 @@ class ModelInput:
             stand_ins,
             len(norms) + 2,
         )
-        return Tokens(norms + Vocabulary.of(["NAME", "PRONOUN", "#"]), *masked)
+        return MaskedTokens(norms + Vocabulary.of(["NAME", "PRONOUN", "#"]), *masked)
 
     def for_each_word(self, by_token: np.ndarray) -> np.ndarray:
         """Repeat each token's value for each of the `whole_words` that it is opened into."""

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
+import pyarrow.compute as pc
 
 from moodmap_udfs.kernels import distinct_words as shapes
-from moodmap_udfs.kernels.names import open_words
+from moodmap_udfs.kernels.names import find_later, open_words, place_words
 from moodmap_udfs.kernels.scanner import SPACE
 from moodmap_udfs.kernels.tagger_layers import INITIAL, LOWER, MIXED, TITLE, UNCASED, UPPER
 from moodmap_udfs.text.tokens import RawTokens, Tokens, normalise, offsets_of
@@ -31,6 +33,7 @@ _CASE_OF_BITS = np.array([UNCASED, INITIAL, LOWER, TITLE, UPPER, UPPER, MIXED, M
 class Words:
     """`written` and `norms` have the same positions, and so has each array."""
 
+    tokens: Tokens  # before they were opened
     written: Tokens
     gaps: np.ndarray
     tag_places: np.ndarray
@@ -69,6 +72,24 @@ class Words:
         is_possessive[:-1] |= is_possessive[1:]
         return is_possessive
 
+    @cached_property
+    def places(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's start and end, in the characters of its text."""
+        tokens = cast(RawTokens, self.tokens)
+        (parts, bounds), is_tag = tokens.vocabulary.parts, tokens.vocabulary.is_tag
+        sizes = pc.utf8_length(parts.to_arrow()).to_numpy()
+        return place_words(
+            tokens.ids, tokens.starts, tokens.ends, bounds, sizes, is_tag, len(self.gaps)
+        )
+
+    def between(
+        self, tweets: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Give the positions from which, and up to which, some runs of characters have words."""
+        (word_starts, word_ends), offsets = self.places, self.written.offsets
+        firsts = find_later(word_ends, offsets, tweets, starts)
+        return firsts, find_later(word_starts, offsets, tweets, ends - 1)
+
     def is_norm(self, positions: np.ndarray, *norms: str) -> np.ndarray:
         hashes = self.norms.vocabulary.hashes.take(self.norms.ids.take(positions))
         return index_of(norms).has(hashes)
@@ -102,4 +123,4 @@ def words_of(tokens: Tokens) -> Words:
     is_tag, (parts, bounds) = tokens.vocabulary.is_tag, tokens.vocabulary.parts
     gaps = tokens.gaps if isinstance(tokens, RawTokens) else np.full(len(tokens.ids), SPACE)
     ids, offsets, *of_parts = open_words(tokens.ids, tokens.offsets, gaps, bounds, is_tag)
-    return Words(Tokens(parts, ids, offsets), *of_parts)
+    return Words(tokens, Tokens(parts, ids, offsets), *of_parts)

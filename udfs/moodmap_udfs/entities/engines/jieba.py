@@ -40,7 +40,7 @@ class Jieba:
         spelling = pl.col("text").str.to_lowercase()
         listed = listed.with_columns(type=spelling.replace_strict(types, default="type"))
         rest = prose.str.replace_many(dict.fromkeys(spellings, " ") or {"\0": " "}, **matching)
-        return Names.of_tables(_tagged(rest), listed, mentions_in(plain))
+        return Names.of_tables(texts, _tagged(rest), listed, mentions_in(plain))
 
 
 def load(files: Files) -> Jieba:

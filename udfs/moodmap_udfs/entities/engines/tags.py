@@ -20,7 +20,7 @@ class Tags:
         tags = found_in(plain.str.extract_all(_HASHTAG), "MISC")
         # Weibo closes a tag with another #, which starts none.
         tags = tags.with_columns(pl.col("text").str.replace("(.)#.*", "$1"))
-        return Names.of_tables(tags, mentions_in(plain))
+        return Names.of_tables(texts, tags, mentions_in(plain))
 
 
 def load(files: Files) -> Tags:
