@@ -20,12 +20,12 @@ from moodmap.resources import DATA
 KEY, SECRET = "tester", "secret-of-the-test"
 S3_JARS = "org.apache.hadoop:hadoop-aws:3.3.4"
 PROBE = """
-import json, os, subprocess
+import json, os, subprocess, sys
 from moodmap.spark.session import start_session
 
 def look(_):
     import moodmap_udfs, polars
-    bare = subprocess.run(["python3.11", "-c", "import moodmap_udfs"], env={"PATH": os.environ["PATH"]})
+    bare = subprocess.run([sys._base_executable, "-c", "import moodmap_udfs"], env={"PATH": os.environ["PATH"]})
     return [moodmap_udfs.__file__, bare.returncode, polars.thread_pool_size()]
 
 print("FOUND", json.dumps(start_session({}).sparkContext.range(4, numSlices=4).map(look).collect()))

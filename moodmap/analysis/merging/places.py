@@ -13,7 +13,7 @@ from moodmap_udfs.entities.keys import keys_of
 
 _CLEAR_SHARE = 0.9
 _TEXTS_A_READING = 10  # that a place needs, for each other place that its code could be
-_WRITE_CODES = ("US", "CA", "AU", "BR", "IN")  # the countries whose people write a state's code
+_WRITE_CODES = ("US", "CA", "AU")  # the countries whose people write a state's code
 _LEAST_TEXTS = 5  # of a place that no gazetteer gives these initials
 
 

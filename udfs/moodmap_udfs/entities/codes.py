@@ -87,7 +87,9 @@ def airports() -> pl.DataFrame:
     every = _read("airports.csv").filter(pl.col("iata").str.len_chars() == 3)
     is_listed = pl.col("iata").is_in(_read("iata_macs.csv")["Airport Code"].implode())
     major = every.filter(pl.col("name").str.contains(_IS_MAJOR) | is_listed)
-    return major.select("city", code="iata")
+    return major.filter(~pl.col("iata").str.to_lowercase().is_in(_NEVER_AIRPORTS)).select(
+        "city", code="iata"
+    )
 
 
 def city_codes() -> pl.DataFrame:
@@ -97,7 +99,7 @@ def city_codes() -> pl.DataFrame:
 
 @cache
 def _airport_codes() -> tuple[str, ...]:
-    return tuple(sorted(set(airports()["code"].str.to_lowercase()) - set(_NEVER_AIRPORTS)))
+    return tuple(airports()["code"].str.to_lowercase())
 
 
 def _read(name: str) -> pl.DataFrame:

@@ -14,15 +14,17 @@ import numba
 import numpy as np
 from llvmlite import binding
 from numba.core.caching import UserProvidedCacheLocator
-from numpy.typing import NDArray
 
-Flags = NDArray[np.bool_]
-Octets = NDArray[np.uint8]
-Signs = NDArray[np.int8]
-Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
-Hashes = NDArray[np.uint64]
-Floats = NDArray[np.float32]
+_Number = TypeVar("_Number", bound=np.generic)
+_Array = np.ndarray[Any, np.dtype[_Number]]  # what numpy's own NDArray is made of varies by version
+
+Flags = _Array[np.bool_]
+Octets = _Array[np.uint8]
+Signs = _Array[np.int8]
+Ints = _Array[np.int32]
+Longs = _Array[np.int64]
+Hashes = _Array[np.uint64]
+Floats = _Array[np.float32]
 Sums = np.ndarray  # of float32, which a kernel changes in place
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
