@@ -65,8 +65,16 @@ def test_the_main_job_by_spark_submit(source, tmp_path):
     assert job.returncode == 0, job.stdout + job.stderr
     assert "Canada (1), Chicago (1)" in job.stdout
     assert " INFO " not in job.stdout + job.stderr
-    entries = ["clouds", "entity_counts", "examples", "feelings.csv", "rejected", "report.html"]
-    entries += ["run.json", "top_entities.csv", "tweets", "words"]
+    entries = ["clouds", "entity_counts", "examples", "feelings.csv", "for_and_against.csv"]
+    entries += [
+        "merged_names.csv",
+        "rejected",
+        "report.html",
+        "run.json",
+        "top_entities.csv",
+        "tweets",
+        "words",
+    ]
     assert sorted(entry.name for entry in out.glob("[!.]*")) == entries
     assert top_of(out) == TOP
     assert run_of(out)["rows"] == {"read": 4, "kept": 3, "dropped": {"duplicate": 1}}
@@ -138,7 +146,7 @@ def test_aliases_and_names_to_ignore(moodmap, source, tmp_path):
     files = ["--aliases", ROOT / "conf/aliases.csv", "--ignore", tmp_path / "ignore.txt"]
     (tmp_path / "ignore.txt").write_text("#chicago\n")
     moodmap("run", source, *files, "--out", tmp_path / "out")
-    assert top_of(tmp_path / "out") == [("HappyActive", "narendramodi", "Modi", "PER", 3)]
+    assert top_of(tmp_path / "out") == [("HappyActive", "narendramodi", "Narendra Modi", "PER", 3)]
 
 
 def test_a_hugging_face_name_needs_its_engine(moodmap, source, tmp_path):

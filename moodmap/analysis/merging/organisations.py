@@ -18,7 +18,6 @@ _KINDS = {
     **{kind: kind for kind in ("bank", "fc", "motors", "party")},
 }
 _VAGUE_KINDS = ("air",)  # `Nike Air` is no airline
-_UNSAID = frozenset("and for of the de del la".split())  # in initials
 _CLEAR_SHARE = 0.8
 _SELDOM = 20  # a full name that is this many times rarer than the short one is not shown
 _WITH_FULL_NAME, _WITH_ABBREVIATION = 0.3, 0.1  # of the texts
@@ -59,8 +58,7 @@ def merge_abbreviations(register: Register) -> None:
     firms = register.entities("ORG")
     by_initials = defaultdict(list)
     for firm in firms:
-        if len(firm.words) > 1:
-            by_initials["".join(word[0] for word in firm.words if word not in _UNSAID)].append(firm)
+        by_initials[firm.initials].append(firm)
     for short in firms:
         full = (
             dominant(by_initials.get(short.key, ()), _CLEAR_SHARE) if short.name.isupper() else None

@@ -22,8 +22,8 @@ def merge_short_forms(register: Register) -> None:
     found = {each.key: each for each in register.entities("LOC")}
     places, by_initials = _places(), defaultdict(list)
     for entity in found.values():
-        if len(entity.words) > 1 and entity.size >= _LEAST_TEXTS:
-            by_initials["".join(word[0] for word in entity.words)].append(entity)
+        if entity.initials and entity.size >= _LEAST_TEXTS:
+            by_initials[entity.initials].append(entity)
 
     def named(place: list[str]) -> list[Entity]:
         return [found[key] for key in place if key in found and key not in _short_forms()]

@@ -15,6 +15,7 @@ from moodmap_udfs.entities.spans import SPAN_TYPES
 SHORT_NAME = "short name"  # the reason for merging a firm with the start of its name
 _MOST_NAMES = 20_000  # the commonest; the others are too rare to show in a report
 _LONGEST_NAME = 80
+_UNSAID = frozenset("and for of the de del la".split())  # in initials
 # `realDonaldTrump` has three words and `USAirways` two, but `McCain` has one.
 _SEAM = re.compile(r"[\s_.@#$]+|(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
@@ -35,6 +36,12 @@ class Entity:
     def words(self) -> list[str]:
         """The keys of its words."""
         return [key for word in _SEAM.split(self.spelling) if (key := key_of(word))]
+
+    @cached_property
+    def initials(self) -> str | None:
+        """`U.S.` has none, since it is no more than that itself."""
+        letters = "".join(word[0] for word in self.words if word not in _UNSAID)
+        return letters if 1 < len(letters) < len(self.key) else None
 
     @property
     def size(self) -> int:
