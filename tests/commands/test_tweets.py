@@ -95,7 +95,10 @@ def test_the_main_job_by_spark_submit(source, tmp_path):
         "confidence": 1,
         "feeling": "joy",
         "basis": "hashtag",
-        "entities": [{"text": "Canada", "type": "LOC", "key": "canada"}],
+        "entities": [
+            {"text": "Canada", "type": "LOC", "key": "canada", "start": 8, "end": 14}
+            | {"towards": "positive", "emotion": "HappyActive", "listed_as": None}
+        ],
     }
 
 
