@@ -8,10 +8,11 @@ from pathlib import Path
 import polars as pl
 import wordfreq
 
-from corpora.shape import SEED, shaped
+from corpora.files import read
+from corpora.shape import SEED, TRAIN, shaped
 from moodmap_udfs.emotions import TOWARDS
+from moodmap_udfs.entities.firms import firm_names
 
-_LINKS = "but|, but|.|,|while|and|, however|... meanwhile|!|, whereas|"
 _PRONOUN = r"(?i)^(?:he|she|it|they|you)\b|\b(?:him|her|them|you|it|this)$"  # a subject or object
 _COMMON_WORDS, _REPLACED = 20_000, 0.12
 _NEGATIONS = {
@@ -53,8 +54,10 @@ def joined_contrasts(tweets: pl.DataFrame, count: int) -> pl.DataFrame:
     return shaped(pl.DataFrame(rows, ["text", "towards"], orient="row"), "contrasts")
 
 
-def opinions(folder: Path, tweets: pl.DataFrame, names: Sequence[str], count: int) -> pl.DataFrame:
-    """Put a name in the place of a short sentence's pronoun, and mostly join two that disagree."""
+def named_clauses(
+    folder: Path, tweets: pl.DataFrame, names: Sequence[str], count: int
+) -> pl.DataFrame:
+    """Put a name in the place of the pronoun of short opinions. Give `text`, `start` and `end`."""
     text, chance = pl.col("text"), random.Random(SEED)
     clauses = text.str.replace_all(r"@\w+|http\S+|&\w+;", ".").str.extract_all(r"[^.!?,;:]+")
     sentences = (
@@ -63,20 +66,21 @@ def opinions(folder: Path, tweets: pl.DataFrame, names: Sequence[str], count: in
         .unique(maintain_order=True)
     )
     words = text.str.to_lowercase().str.extract_all(r"[a-z]+")
-    sides = [
-        sentences.filter(words.list.eval(pl.element().is_in(listed)).list.any())["text"].to_list()
-        for listed in opinion_words(folder)
-    ]
+    listed = [word for side in opinion_words(folder) for word in side]
+    opinions = sentences.filter(words.list.eval(pl.element().is_in(listed)).list.any())
+    rows = []
+    for clause in opinions["text"].sample(count, shuffle=True, seed=SEED):
+        (before, after), name = re.split(_PRONOUN, clause), chance.choice(names)
+        rows.append((before + name + after, len(before), len(before + name)))
+    return pl.DataFrame(rows, {"text": pl.String, "start": pl.Int32, "end": pl.Int32}, orient="row")
 
-    def named(side: Sequence[str]) -> str:
-        return re.sub(_PRONOUN, lambda _: chance.choice(names), chance.choice(side))
 
-    def opinion() -> str:
-        first, second = map(named, chance.sample(sides * chance.choice([1, 2]), 2))
-        link = chance.choice(_LINKS.split("|"))
-        return first if chance.random() < 0.2 else f"{first} {link} {second}"
-
-    return shaped(pl.DataFrame({"text": [opinion() for _ in range(count)]}), "opinions")
+def real_names(folder: Path) -> list[str]:
+    """A third of them are written as handles."""
+    targets = pl.concat(read(folder, f"targeted/twitter{year}") for year in (2015, 2017))
+    is_plain = pl.col("target").str.contains(r"^[A-Z][A-Za-z]+( [A-Z][a-z]+)?$")
+    names = targets.filter(is_plain, split=TRAIN)["target"].unique(maintain_order=True).to_list()
+    return [*names, *firm_names(), *(f"@{name.replace(' ', '')}" for name in names[::2])]
 
 
 def opinion_words(folder: Path) -> list[list[str]]:

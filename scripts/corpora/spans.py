@@ -11,8 +11,10 @@ from corpora.shape import TEST, TRAIN, VALIDATION, carved
 from moodmap.entities.training.conll import UNKNOWN, align_tags, read_conll
 from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.entities.bio_labels import our_tag
+from moodmap_udfs.entities.spans import Spans
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import split
+from moodmap_udfs.text.words import Words
 
 _CONLL = {
     TRAIN: [*(f"btc/{section}" for section in "abegh"), "wnut17/train", "wnut17/dev"],
@@ -86,6 +88,15 @@ def with_targets(targets: pl.DataFrame) -> pl.DataFrame:
         "split",
         towards=pl.Series([each.tolist() for each in by_text], dtype=pl.List(pl.Int8)),
     )
+
+
+def labelled_spans(tweets: pl.DataFrame, words: Words) -> Spans:
+    """A run of a tweet's words under one label is a target. Its `types` is that label."""
+    felt = np.full(len(words.kinds), -1)
+    is_known = np.repeat(tweets["towards"].is_not_null().to_numpy(), words.norms.lengths)
+    felt[is_known] = tweets["towards"].drop_nulls().explode().drop_nulls().to_numpy()
+    starts = np.flatnonzero((np.diff(felt, prepend=-1) != 0) | words.is_first[:-1])
+    return Spans(starts, np.append(starts[1:], len(felt)), felt[starts])[felt[starts] >= 0]
 
 
 def _with_tags(tweets: pl.DataFrame, vague: str | None = None) -> pl.DataFrame:

@@ -5,14 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from accurate_model.batches import by_word
 from corpora import Corpora
 from corpora.shape import VALIDATION
+from corpora.spans import labelled_spans
 from emotion_heads.scores import macro_f1
 from moodmap_udfs.emotions import TOWARDS
-from moodmap_udfs.entities.spans import Spans
 from moodmap_udfs.text.model_input import ModelInput
-from moodmap_udfs.text.words import Words
 from moodmap_udfs.towards import Targets
 
 Judge = Callable[[ModelInput, Targets], np.ndarray]  # gives each target's logits
@@ -42,21 +40,12 @@ def favour_sides(output: torch.nn.Linear, judge: Judge, corpora: Corpora) -> Non
     output.bias[TOWARDS.index("neutral")] -= max(_NUDGES, key=f1_at)
 
 
-def labelled_spans(words: Words, felt: np.ndarray) -> Spans:
-    """A run of a tweet's words under one label is a target."""
-    starts = np.flatnonzero((np.diff(felt, prepend=-1) != 0) | words.is_first[:-1])
-    return Spans(starts, np.append(starts[1:], len(felt)), 0 * starts)[felt[starts] >= 0]
-
-
-def as_targets(words: Words, spans: Spans) -> Targets:
-    return Targets(words.norms.tweet_at(spans.starts), spans.starts, spans.ends)
-
-
 def _judged(judge: Judge, corpora: Corpora) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     judged = {}
     for source in _SOURCES:
         tweets = corpora.held_out("targeted", VALIDATION).filter(source=source)
         words = (seen := corpora.read(tweets)).whole_words
-        spans = labelled_spans(words, felt := by_word(tweets["towards"], words.norms.lengths, -1))
-        judged[source] = felt[spans.starts], judge(seen, as_targets(words, spans))
+        spans = labelled_spans(tweets, words)
+        targets = Targets(words.norms.tweet_at(spans.starts), spans.starts, spans.ends)
+        judged[source] = spans.types, judge(seen, targets)
     return judged

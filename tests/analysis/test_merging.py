@@ -41,6 +41,11 @@ def test_relatives_and_events_stay_apart():
     "corpus",
     [
         {"Varga/PER": 50, "Ilona Varga/PER": 30, "Peter Varga/PER": 12},
+        {"Varga/PER": 40, "Ilona Varga/PER": 900, "Peter Varga/PER": 60},
+        {"Kim Jordan/PER": 50, "Kim Jordan Jr/PER": 9},
+        {"Air/ORG": 9, "@AirKenya": 50},
+        {"El Salvador/LOC": 50, "Salvador/LOC": 9},
+        {"Hurricane Ida/MISC": 50, "Ida/PER": 9},
         {"James/PER": 50, "Lee James/PER": 30, "James Holt/PER": 30},
         {"Varga/PER": 500, "Ilona Varga/PER": 3},
         {"Varga/PER": 5, "Ilona Varga/PER": 1},
@@ -73,6 +78,14 @@ NORDIC = {"Nordic Airlines/ORG": 9, "@NordicAir": 90}
     ("name", "corpus"),
     [
         ("Ilona Varga", {"Ilona Varga/PER": 90, "Ilona/PER": 9}),
+        (
+            "Ilona Varga",
+            {"Ilona Varga/PER": 90, "Ilona Varga Holt/PER": 9, "Ilona Maria Varga/PER": 3},
+        ),
+        ("Typhoon Mawar", {"Typhoon Mawar/MISC": 9, "Mawar/MISC": 20}),
+        ("Los Angeles", {"Los Angeles/LOC": 9, "Angeles/LOC": 2}),
+        ("WWF", {"WWF/ORG": 9, "@WWFKenya": 5}),
+        ("Polar Express", {"Polar Express/ORG": 90, "Polar/ORG + Polar Express/ORG": 4}),
         ("Varga", {"Varga/PER": 90, "Vargaji/PER": 9}),
         ("Nordic Airlines", NORDIC | {"Nordic/ORG": 30, "@NordicAssist": 3}),
         ("Nordic Airlines", NORDIC | {"NA/ORG + @NordicAir": 9}),

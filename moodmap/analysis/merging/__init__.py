@@ -14,10 +14,15 @@ from moodmap.analysis.merging.register import Register
 _RULES = (
     people.merge_titles,
     organisations.merge_handles,
+    people.merge_longer_names,
     people.merge_short_names,
+    people.merge_storms,
     organisations.merge_firms,
-    organisations.merge_abbreviations,
+    organisations.merge_first_words,
+    organisations.merge_initials,
+    organisations.merge_cashtags,
     places.merge_short_forms,
+    places.merge_articles,
 )
 _COLUMNS = dict.fromkeys(("key", "name", "variant", "alias", "reason"), pl.String)
 

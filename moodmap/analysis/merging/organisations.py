@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
-from moodmap.analysis.merging.places import is_a_place
+from moodmap.analysis.merging.places import is_a_country, is_a_place
 from moodmap.analysis.merging.register import SHORT_NAME, Entity, Register, are_companions, dominant
 
 # These lists are model-written.
@@ -19,18 +18,31 @@ _KINDS = {
 }
 _VAGUE_KINDS = ("air",)  # `Nike Air` is no airline
 _CLEAR_SHARE = 0.8
-_SELDOM = 20  # a full name that is this many times rarer than the short one is not shown
-_WITH_FULL_NAME, _WITH_ABBREVIATION = 0.3, 0.1  # of the texts
-_SHORTEST_TICKER = 2
+_SELDOM = 10  # times rarer
+_WITH_FULL_NAME, _WITH_ABBREVIATION, _WITH_CASHTAG = 0.3, 0.1, 0.04  # of the texts
+_COMPANIONS = 3  # of a cashtag, the commonest of which may be its firm
 
 
 def merge_handles(register: Register) -> None:
     """`@realJohn` could be any John, so a person must have two names."""
-    for handle in register.entities("MENTION"):
+    for handle in register.entities():
+        if handle.named > handle.size / 2:
+            continue
         core = _AROUND_HANDLES.fullmatch(handle.key)
         named = register.find(core[1]) if core else None
-        if named and (named.type == "ORG" or (named.type == "PER" and len(named.words) > 1)):
+        if (named and (named.type == "ORG" or (named.type == "PER" and len(named.words) > 1))) or (
+            (named := _before_place(register, handle)) and named.name.isupper()
+        ):
             register.merge(handle, named, "handle")
+
+
+def _before_place(register: Register, handle: Entity) -> Entity | None:
+    """Find the initials in `@BBCIndia` or `@ABC4Kenya`, or the code in `@ORDAirport`."""
+    for size in range(3, 6):
+        named, rest = register.find(handle.key[:size]), handle.key[size:].removeprefix("4")
+        if named and (rest == "airport" if named.type == "LOC" else is_a_country(rest)):
+            return named
+    return None
 
 
 def merge_firms(register: Register) -> None:
@@ -53,28 +65,46 @@ def merge_firms(register: Register) -> None:
             register.merge(*((firm, bare) if is_seldom_written else (bare, firm)), SHORT_NAME)
 
 
-def merge_abbreviations(register: Register) -> None:
-    """Initials, or a cashtag, stand for a name that they fit and are often written beside."""
-    firms = register.entities("ORG")
+def merge_first_words(register: Register) -> None:
+    """A rare word that is mostly written beside the organisation that it begins is short for it."""
+    for word, firms in register.by_word("ORG").items():
+        bare, firm = register.find(word), dominant(firms, _CLEAR_SHARE)
+        if bare and firm and bare.type == "ORG" and firm.words[0] == word:
+            is_rare = _SELDOM * bare.size < firm.size
+            if is_rare and are_companions(bare, firm, 2 * _WITH_FULL_NAME):
+                register.merge(bare, firm, SHORT_NAME)
+
+
+def merge_initials(register: Register) -> None:
+    """Initials stand for the one name that they fit and are often written beside."""
     by_initials = defaultdict(list)
-    for firm in firms:
+    for firm in register.entities("ORG"):
         by_initials[firm.initials].append(firm)
-    for short in firms:
-        full = (
-            dominant(by_initials.get(short.key, ()), _CLEAR_SHARE) if short.name.isupper() else None
+    for short in register.entities("ORG", "PER"):
+        fitting = (
+            by_initials.get(short.key, ())
+            if short.name.isupper() and not _is_cashtag(short)
+            else ()
         )
-        if full and are_companions(short, full, _WITH_ABBREVIATION):
-            rarer, commoner = sorted([short, full], key=lambda each: each.size)
+        beside = [each for each in fitting if are_companions(short, each, _WITH_ABBREVIATION)]
+        if len(beside) == 1:
+            rarer, commoner = sorted([short, *beside], key=lambda each: each.size)
             register.merge(rarer, commoner, "initials")
-    for ticker, firm in _commonest_companions(register.entities("ORG")):
-        letters = iter(firm.key)
-        fits = all(letter in letters for letter in re.sub(r"(.)\1", r"\1", ticker.key))
-        if (
-            fits
-            and firm.key[0] == ticker.key[0]
-            and are_companions(ticker, firm, _WITH_ABBREVIATION)
-        ):
-            register.merge(ticker, firm, "cashtag")
+
+
+def merge_cashtags(register: Register) -> None:
+    """A cashtag stands for an organisation that has its letters, and is often named beside it."""
+    firms, named_in = register.entities("ORG"), defaultdict(list)
+    tickers = [each for each in firms if _is_cashtag(each) and len(each.key) > 1]
+    for firm in firms if tickers else ():
+        for text in () if _is_cashtag(firm) else firm.texts:
+            named_in[text].append(firm)
+    for ticker in tickers:
+        counts = Counter(firm for text in ticker.texts for firm in named_in.get(text, ()))
+        commonest = sorted(counts, key=lambda each: (-counts[each], each.key))[:_COMPANIONS]
+        fitting = [each for each in commonest if _abbreviates(ticker.key, each.key)]
+        if fitting and are_companions(ticker, fitting[0], _WITH_CASHTAG):
+            register.merge(ticker, fitting[0], "cashtag")
 
 
 def _stands_for(bare: Entity, firm: Entity, rivals: list[Entity]) -> bool:
@@ -84,19 +114,14 @@ def _stands_for(bare: Entity, firm: Entity, rivals: list[Entity]) -> bool:
     return is_rarer and are_companions(bare, firm.whole, _WITH_FULL_NAME)
 
 
-def _commonest_companions(firms: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
-    """Give each cashtag with the organisation that its texts name most."""
-    tickers = [
-        each for each in firms if each.name.startswith("$") and len(each.key) >= _SHORTEST_TICKER
-    ]
-    named_in = defaultdict(list)
-    for firm in firms if tickers else ():
-        for text in () if firm.name.startswith("$") else firm.texts:
-            named_in[text].append(firm)
-    for ticker in tickers:
-        counts = Counter(firm for text in ticker.texts for firm in named_in.get(text, ()))
-        if counts:
-            yield ticker, max(counts, key=lambda each: (counts[each], each.key))
+def _abbreviates(short: str, name: str) -> bool:
+    """A ticker may double a letter, as `AAPL` does."""
+    letters = iter(name)
+    return short[0] == name[0] and all(each in letters for each in re.sub(r"(.)\1", r"\1", short))
+
+
+def _is_cashtag(firm: Entity) -> bool:
+    return firm.name.startswith("$")
 
 
 def _without_legal_forms(words: list[str]) -> list[str]:

@@ -1,7 +1,5 @@
 """Merge a person's names: with a title and without, and a part with the whole."""
 
-from collections.abc import Sequence
-
 from moodmap.analysis.merging.register import Entity, Register, dominant
 
 # These lists are model-written. `Mrs` and `Lady` are not here: they often make another person.
@@ -16,10 +14,14 @@ _TITLES = frozenset(
 _HONORIFICS = frozenset("ji jee jis sir sahab saheb sahib saab garu san".split())
 _SHORTEST_GLUED = 4  # letters of a name that an honorific is written onto
 
-# A surname is taken for a full name on less evidence than a first name is, which far more share.
-_OF_SURNAME, _OF_FIRST_NAME = 0.8, 0.95  # the full name's share, among all that have the word
+_STORMS = ("hurricane", "typhoon", "cyclone", "superstorm", "storm")
+_LONGEST_MARK = 3  # letters, as in `III`
+
+# Far more people share a first name than a surname, so it needs more evidence.
+_SURNAME_LEAD, _FIRST_NAME_LEAD = 4, 10  # texts of the full name, for each of its rivals'
 _LEAST_TEXTS, _LEAST_TEXTS_FOR_FIRST_NAME = 3, 50
 _MOST_BARE = 30  # uses of a surname alone, for each of the full name
+_FAR_MORE, _UNRIVALLED = 3, 30
 
 
 def merge_titles(register: Register) -> None:
@@ -36,25 +38,56 @@ def merge_titles(register: Register) -> None:
             register.merge(titled, person, "title")
 
 
+def merge_longer_names(register: Register) -> None:
+    """A third name may come last or in the middle. `Jr` and an initial often mark someone else."""
+    for long in register.entities("PER"):
+        if len(long.words) == 3 and min(map(len, long.words)) > _LONGEST_MARK:
+            first, second, third = long.words
+            for usual in filter(None, [register.find(first, second), register.find(first, third)]):
+                if (
+                    usual.type == "PER"
+                    and usual.size >= _FAR_MORE * long.size
+                    and not long.merged_into
+                ):
+                    register.merge(long, usual, "longer name")
+
+
 def merge_short_names(register: Register) -> None:
     full_names = register.by_word("PER")
-    for short in register.entities("PER"):
-        if len(short.words) == 1 and (full := _clear_full_name(full_names[short.key])):
-            is_common = full.size >= max(_LEAST_TEXTS, short.size / _MOST_BARE)
-            if full.words[-1] == short.key and is_common and " " in full.spelling:
-                register.merge(short, full, "surname")
-    for short in register.entities("PER"):
-        if len(short.words) == 1 and (full := dominant(full_names[short.key], _OF_FIRST_NAME)):
-            is_common = full.size >= max(_LEAST_TEXTS_FOR_FIRST_NAME, 3 * short.size)
-            if full.words[0] == short.key and is_common:
-                register.merge(short, full, "first name")
+    # Surnames come first, since they add to the evidence for first names.
+    for reason, stands_for in (("surname", _is_surname_of), ("first name", _is_first_name_of)):
+        for short in register.entities("PER"):
+            known = [each for each in full_names[short.key] if " " in each.spelling]
+            if len(short.words) == 1 and (full := dominant(known, 0)):
+                # `Donald J. Trump` is no rival of `Donald Trump`, but `Ivanka Trump` is.
+                rivals = (
+                    each for each in known if not {full.words[0], full.words[-1]} <= set(each.words)
+                )
+                if stands_for(short, full, sum(each.size for each in rivals)):
+                    register.merge(short, full, reason)
 
 
-def _clear_full_name(rivals: Sequence[Entity]) -> Entity | None:
-    """`Donald J. Trump` is no rival of `Donald Trump`, but `Ivanka Trump` is."""
-    best = dominant(rivals, 0)
-    others = [each for each in rivals if best and each.words[0] != best.words[0]]
-    return best if best and dominant([best, *others], _OF_SURNAME) is best else None
+def merge_storms(register: Register) -> None:
+    for storm in register.entities("MISC"):
+        bare = register.find(*storm.words[1:]) if storm.words[0] in _STORMS else None
+        if bare and bare.type == "MISC":
+            register.merge(bare, storm, "title")
+
+
+def _is_surname_of(short: Entity, full: Entity, of_rivals: int) -> bool:
+    """However far one person leads, the others must be too rare to account for the surname."""
+    is_common = full.size >= max(_LEAST_TEXTS, short.size / _MOST_BARE)
+    is_clear = _SURNAME_LEAD * of_rivals <= full.size and 2 * of_rivals <= short.size
+    return (
+        full.words[-1] == short.key
+        and is_common
+        and (is_clear or _UNRIVALLED * of_rivals <= full.size)
+    )
+
+
+def _is_first_name_of(short: Entity, full: Entity, of_rivals: int) -> bool:
+    least = max(_LEAST_TEXTS_FOR_FIRST_NAME, _FAR_MORE * short.size, _FIRST_NAME_LEAD * of_rivals)
+    return full.words[0] == short.key and full.size >= least
 
 
 def _without_titles(words: list[str]) -> list[str]:

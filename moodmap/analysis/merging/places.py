@@ -11,7 +11,8 @@ from moodmap.analysis.merging.register import Entity, Register, dominant
 from moodmap_udfs.entities.codes import airports, city_codes
 from moodmap_udfs.entities.keys import keys_of
 
-_CLEAR_SHARE = 0.9
+_CLEAR_SHARE = 0.85
+_ARTICLES = ("the", "el", "la", "las", "le", "los")
 _TEXTS_A_READING = 10  # that a place needs, for each other place that its code could be
 _WRITE_CODES = ("US", "CA", "AU")  # the countries whose people write a state's code
 _LEAST_TEXTS = 5  # of a place that no gazetteer gives these initials
@@ -51,6 +52,18 @@ def merge_short_forms(register: Register) -> None:
     for first, *others in unnamed.values():
         for other in others:
             register.merge(other, first, "place")
+
+
+def merge_articles(register: Register) -> None:
+    """`Vegas` is `Las Vegas`, but `Salvador` is a place of its own."""
+    for place in register.entities("LOC"):
+        bare = register.find(*place.words[1:]) if place.words[0] in _ARTICLES else None
+        if bare and bare.type == "LOC" and is_a_place(place.key) and not is_a_place(bare.key):
+            register.merge(bare, place, "place")
+
+
+def is_a_country(key: str) -> bool:
+    return key in _country_keys()
 
 
 def is_a_place(key: str) -> bool:
@@ -93,6 +106,11 @@ def _short_forms() -> dict[str, list[int]]:
 def _airport_cities() -> dict[str, str]:
     major = airports().drop_nulls()
     return dict(zip(keys_of(major["code"]), keys_of(major["city"]), strict=True))
+
+
+@cache
+def _country_keys() -> set[str]:
+    return set(keys_of([country.name for country in pycountry.countries]))
 
 
 @cache

@@ -35,7 +35,7 @@ class Entity:
     @cached_property
     def words(self) -> list[str]:
         """The keys of its words."""
-        return [key for word in _SEAM.split(self.spelling) if (key := key_of(word))]
+        return [key for word in _SEAM.split(self.spelling) if (key := key_of(word))] or [self.key]
 
     @cached_property
     def initials(self) -> str | None:

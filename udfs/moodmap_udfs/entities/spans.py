@@ -15,7 +15,7 @@ MENTION = len(TYPES)
 # On its own, one of these is a name only as an acronym: US, IT, WHO.
 _SMALL_WORDS = """
     a am an and are as at be but by do for he her hi him his i if in is it me my no not of oh ok on
-    or our she so the them they this to up us we who you
+    or our she so the them they this to up us we who you ji shri smt
 """.split()
 _TITLES = "capt col dame dr gov lt mr mrs ms mx prof rep rev sen sgt sir".split()
 

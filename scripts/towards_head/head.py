@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy, dropout
 
 from corpora import Corpora
 from corpora.shape import SEED
-from default_model.targets import TaughtTargets
+from emotion_heads.labels import as_tensor
 from moodmap.console import track
 from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.hashing import HashIndex, hash_words
@@ -17,8 +17,8 @@ from moodmap_udfs.kernels.sequences import STATE
 from moodmap_udfs.scorers.multitask import SCORES
 from moodmap_udfs.scorers.network import Network
 from moodmap_udfs.text.masks import Masks
-from moodmap_udfs.text.model_input import MaskedTokens
 from moodmap_udfs.towards import STEPS, TowardsHead
+from towards_head.targets import placed
 
 _WORDS, _WIDTH, _HIDDEN = 24_000, 96, 128
 _BATCH, _REACH = 512, 40
@@ -35,28 +35,29 @@ class Lessons:
     nearest: np.ndarray
     sizes: np.ndarray
     of_tweets: torch.Tensor
-    taught: TaughtTargets
+    felt: torch.Tensor
+    times: np.ndarray
 
     @staticmethod
-    def of(corpora: Corpora, tweets: pl.DataFrame, network: Network, masks: Masks) -> "Lessons":
-        seen = corpora.read(tweets)
-        tokens, taught = seen.masked_norms(masks), TaughtTargets.of(tweets, seen.whole_words)
-        (befores, afters), owners = taught.targets.gaps_in(tokens), taught.targets.tweets
-        sizes = [befores - tokens.offsets[owners], tokens.offsets[owners + 1] - afters]
-        is_handle = taught.targets.is_handle(seen.whole_words)[:, None]
-        hashes = _commonest(tokens)
+    def of(corpora: Corpora, rows: pl.DataFrame, network: Network, masks: Masks) -> "Lessons":
+        seen = corpora.read(rows)
+        tokens, targets = seen.masked_norms(masks), placed(rows, seen.whole_words)
+        befores, afters = targets.gaps_in(tokens)
+        is_handle = targets.is_handle(seen.whole_words)[:, None]
+        hashes = hash_words(tokens.uses()["word"].head(_WORDS))
         return Lessons(
             hashes,
             (HashIndex.of(hashes).find(tokens.vocabulary.hashes) + 1)[tokens.ids],
             np.stack([befores - 1, afters]),
-            np.minimum(sizes, _REACH),
-            torch.tensor(np.hstack([network.scores(seen)[owners], is_handle])),
-            taught,
+            np.minimum([befores - tokens.offsets[:-1], tokens.offsets[1:] - afters], _REACH),
+            torch.tensor(np.hstack([network.scores(seen), is_handle])),
+            as_tensor(rows["felt"]),
+            rows["times"].to_numpy(),
         )
 
     def epoch(self, random: np.random.Generator) -> list[np.ndarray]:
         """Shuffle the targets into batches that need little padding."""
-        times = (self.taught.times + random.random(len(self.taught.times))).astype(int)
+        times = (self.times + random.random(len(self.times))).astype(int)
         shown = np.repeat(np.arange(len(times)), times)
         lefts, rights = (self.sizes[:, shown] + random.uniform(0, 4, (2, len(shown)))) // 4
         order = shown[np.lexsort((random.random(len(shown)), rights, lefts))]
@@ -73,10 +74,6 @@ class Lessons:
             rows = self.rows.take(nearest[:, None] + step * distances, mode="clip")
             found.append(np.where(distances < sizes[:, None], rows, -1))
         return found
-
-
-def _commonest(tokens: MaskedTokens) -> np.ndarray:
-    return hash_words(tokens.uses()["word"].head(_WORDS))
 
 
 class Head(torch.nn.Module):
@@ -111,7 +108,7 @@ class Head(torch.nn.Module):
         torch.sparse.check_sparse_tensor_invariants.disable()  # it warns unless this is chosen
         for step, batch in enumerate(track(batches, "Distilling")):
             logits = self._logits(lessons, batch, random)
-            cross_entropy(logits, torch.from_numpy(lessons.taught.probabilities[batch])).backward()
+            cross_entropy(logits, lessons.felt[batch]).backward()
             torch.nn.utils.clip_grad_norm_(layers, 1.0)
             pace = min((step + 1) / 50, 1, 1.5 * (1 - step / len(batches)))
             for optimiser, rate in optimisers.items():

@@ -1,0 +1,1 @@
+"""The steps that build the default model's head for `towards`."""
