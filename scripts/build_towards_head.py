@@ -1,4 +1,4 @@
-"""Give the default model its head for `towards`. It needs the `neural` extra and the group `models`.
+"""Give the default model its head for `towards`. It needs what `build_accurate_model.py` does.
 
     python scripts/build_towards_head.py DATA WORK
 
@@ -10,9 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import cyclopts
+import numpy as np
 import polars as pl
 
 from corpora import Corpora
+from corpora.recombined import opinion_words
 from default_model.word_vectors import common_words, with_meanings, word_vectors
 from emotion_heads.towards import favour_sides, measure_towards
 from moodmap.ml.model_folders import BUNDLED, bundled_network, load_model
@@ -29,10 +31,12 @@ def build(data: Path, work: Path, *, out: Path = BUNDLED) -> None:
     masks = Masks(network.files()[MASKS])
     lessons = Lessons.of(corpora, targets(corpora, work), network, masks)
     if not (words_file := work / "meanings.parquet").exists():
-        with_meanings(corpora, common_words(corpora, masks)).write_parquet(words_file)
+        words = with_meanings(corpora, common_words(corpora, masks))
+        scores = load_model("accurate").scorer.scores(corpora.read(words))
+        words.with_columns(teacher_scores=scores).write_parquet(words_file)
     words = pl.read_parquet(words_file)
-    words = words.with_columns(teacher_scores=network.scores(corpora.read(words)))
-    head = Head(lessons.hashes, words["text"], word_vectors(words))
+    listed = [words["text"].is_in(side).to_numpy()[:, None] for side in opinion_words(data)]
+    head = Head(lessons.hashes, words["text"], np.hstack([word_vectors(words), *listed]))
     head.learn(lessons, epochs=_EPOCHS)
     favour_sides(head.output, replace(model, towards_head=head.export()).towards, corpora)
 

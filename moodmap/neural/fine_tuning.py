@@ -13,8 +13,6 @@ from moodmap.neural.hugging_face import export_int8, load_pretrained
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.scorers.encoder import MAX_PIECES
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
 # From a batch's logits and the positions of its texts, to the loss.
 Loss = Callable[[torch.Tensor, np.ndarray], torch.Tensor]
 
@@ -61,7 +59,8 @@ def fit(
     seed: int,
 ) -> None:
     """Tune `model` in place on texts of word pieces, on a GPU if there is one."""
-    model.to(DEVICE)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    model.to(device)
     _freeze_lower_layers(model, options.frozen_layers)
     random = np.random.default_rng(seed)
     lengths = np.array([len(text) for text in pieces])
@@ -78,8 +77,8 @@ def fit(
     model.train()
     for batch in track(batches, "Fine-tuning"):
         padded = tokenizer.pad({"input_ids": [pieces[row] for row in batch]}, return_tensors="pt")
-        with autocast():
-            logits = model(**padded.to(DEVICE)).logits
+        with autocast(device):
+            logits = model(**padded.to(device)).logits
         loss(logits.float().cpu(), batch).backward()
         torch.nn.utils.clip_grad_norm_(tuned, 1.0)
         optimiser.step()
@@ -88,10 +87,10 @@ def fit(
     model.cpu().eval()
 
 
-def autocast() -> torch.autocast:
+def autocast(device: str) -> torch.autocast:
     # Where bfloat16 is emulated, it is slower than float32.
-    is_native = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=is_native)
+    is_native = device == "cuda" or torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
+    return torch.autocast(device, torch.bfloat16, enabled=is_native)
 
 
 def _freeze_lower_layers(model: torch.nn.Module, layers: int) -> None:

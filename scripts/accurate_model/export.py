@@ -1,6 +1,5 @@
 """Store a network as the files that `moodmap_udfs.scorers.multitask` loads."""
 
-import copy
 import io
 import json
 import warnings
@@ -26,21 +25,7 @@ def export(network: Network, masks: Masks) -> Files:
     }
 
 
-class _RoundedVectors(torch.nn.Module):
-    """The pieces' vectors, in a byte a number."""
-
-    def __init__(self, vectors: torch.Tensor) -> None:
-        super().__init__()
-        self.register_buffer("scales", vectors.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127)
-        self.register_buffer("rounded", (vectors / self.scales).round().to(torch.int8))
-
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        return self.rounded[ids].float() * self.scales[ids]
-
-
 def _graph(network: Network) -> onnx.ModelProto:
-    network = copy.deepcopy(network).cpu()
-    network.vectors = _RoundedVectors(network.vectors.weight.detach())
     (window := Window(0, firsts=[1, 2], stand_ins=[1, 2])).add([5, 6, 7])
     example = {name: torch.from_numpy(rows) for name, rows in as_inputs([window] * 2).items()}
     by_word = ("firsts", "stand_ins", *OUTPUTS[1:])

@@ -7,10 +7,10 @@ import torch
 import transformers
 from tokenizers import Tokenizer, pre_tokenizers
 
+from emotion_heads.labels import SCORES
 from moodmap.neural.hugging_face import load_pretrained
 from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.entities.bio_labels import TAGS
-from moodmap_udfs.scorers.multitask import SCORES
 from moodmap_udfs.text.emojis import emoji_names
 from moodmap_udfs.text.emoticons import symbol_class
 from moodmap_udfs.text.masks import PLACEHOLDERS
@@ -24,24 +24,40 @@ _LIKE_PLACEHOLDERS = (
     "he she him her",
     "@ user",
 )
+# Dropout would take a quarter of the time, and so would the fused attention.
+_QUICK_ON_A_PROCESSOR = {
+    "hidden_dropout_prob": 0,
+    "attention_probs_dropout_prob": 0,
+    "attn_implementation": "eager",
+}
 _NEVER = -1e4  # as a logit of attention
 _NO_MEANING = {"face", "with", "of", "and", "other", "flag"}  # in the names of emoji
 
 
 class Network(torch.nn.Module):
-    """`vectors` has a row for each piece of the `cutter`, and the symbols' come last."""
+    """The word pieces' vectors and the `frozen` lowest layers stay as they were pretrained."""
 
-    def __init__(self, base: Any, cutter: PieceCutter, vectors: torch.Tensor) -> None:
+    def __init__(self, name: str, *, frozen: int) -> None:
         super().__init__()
-        self.embeddings, self.layers = base.embeddings, base.encoder.layer
+        tokenizer, base = load_pretrained(name, transformers.AutoModel, **_QUICK_ON_A_PROCESSOR)
+        self.embeddings, self.layers, self.frozen = base.embeddings, base.encoder.layer, frozen
+        self.first_position = (
+            base.config.pad_token_id + 1 if base.config.model_type == "roberta" else 0
+        )
+        pieces = self.embeddings.word_embeddings.weight.detach()
         self.embeddings.word_embeddings = None
-        self.set_vocabulary(cutter, vectors)
-        is_roberta = base.config.model_type.endswith("roberta")
-        self.first_position = base.config.pad_token_id + 1 if is_roberta else 0
+        symbols = _symbol_vectors(tokenizer, pieces)
+        self.cutter = PieceCutter(
+            _for_words(tokenizer), {s: n for n, s in enumerate(symbols, len(pieces))}
+        )
+        self.set_vectors(torch.cat([pieces, torch.stack(list(symbols.values()))]))
+        for module in (self.embeddings, self.layers[:frozen]):
+            module.requires_grad_(False)
+
         width = base.config.hidden_size
         self.own = torch.nn.ModuleDict(
             {
-                "symbols": torch.nn.Embedding(1 + len(cutter.symbols), width, padding_idx=0),
+                "symbols": torch.nn.Embedding(1 + len(symbols), width, padding_idx=0),
                 "shapes": torch.nn.Embedding(2 * SHAPES, width),
                 "scores": torch.nn.Linear(width, SCORES),
                 "tags": torch.nn.Linear(2 * width, len(TAGS)),
@@ -51,24 +67,11 @@ class Network(torch.nn.Module):
         for table in ("symbols", "shapes"):
             torch.nn.init.zeros_(self.own[table].weight)
 
-    @classmethod
-    def pretrained(cls, name: str, *, dropout: float) -> "Network":
-        tokenizer, base = load_pretrained(
-            name,
-            transformers.AutoModel,
-            hidden_dropout_prob=dropout,
-            attention_probs_dropout_prob=dropout,
-            attn_implementation="eager",
-        )
-        pieces = base.embeddings.word_embeddings.weight.detach()
-        symbols = _symbol_vectors(tokenizer, pieces)
-        ids = {symbol: number for number, symbol in enumerate(symbols, len(pieces))}
-        vectors = torch.cat([pieces, torch.stack(list(symbols.values()))])
-        return cls(base, PieceCutter(_for_words(tokenizer), ids), vectors)
-
-    def set_vocabulary(self, cutter: PieceCutter, vectors: torch.Tensor) -> None:
-        self.cutter = cutter
-        self.vectors = torch.nn.Embedding.from_pretrained(vectors, freeze=False)
+    def set_vectors(self, vectors: torch.Tensor) -> None:
+        """Keep them as the stored model will: a byte a number. The symbols' come last."""
+        scales = vectors.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127
+        self.register_buffer("vectors", (vectors / scales).round().to(torch.int8), persistent=False)
+        self.register_buffer("scales", scales, persistent=False)
 
     def forward(
         self,
@@ -83,13 +86,15 @@ class Network(torch.nn.Module):
         attends = is_visible[:, None, :] | (is_hidden[:, :, None] & is_hidden[:, None, :])
         penalties = torch.where(attends, 0.0, _NEVER)[:, None]
         states = self.embeddings(
-            inputs_embeds=self.vectors(ids),
+            inputs_embeds=self.vectors[ids].float() * self.scales[ids],
             position_ids=positions + self.first_position,
             token_type_ids=torch.zeros_like(ids),
         )
-        states = states + self.own["symbols"]((ids - self.cutter.symbols[START] + 1).clamp(min=0))
-        states = states + self.own["shapes"](shapes + SHAPES * is_hidden)
-        for layer in self.layers:
+        for number, layer in enumerate(self.layers):
+            if number == self.frozen:
+                symbols = (ids - min(self.cutter.symbols.values()) + 1).clamp(min=0)
+                states = states + self.own["symbols"](symbols)
+                states = states + self.own["shapes"](shapes + SHAPES * is_hidden)
             states = layer(states, penalties)
 
         pooled = (states * is_visible[..., None]).sum(1) / is_visible.sum(1, keepdim=True)

@@ -3,32 +3,24 @@
 import numpy as np
 import polars as pl
 
-from accurate_model.teachers import Tuned
 from corpora import Corpora
 from corpora.shape import VALIDATION
 from emotion_heads.scores import measure_emotions
 from emotion_heads.towards import measure_towards
 from moodmap.entities.training.scores import Scorer
-from moodmap_udfs.entities.engines.accurate import spans_of
-from moodmap_udfs.scorers.multitask import Multitask
-from moodmap_udfs.text.model_input import ModelInput
-from moodmap_udfs.towards import Targets
+from moodmap_udfs.model import softmax
+from moodmap_udfs.scorers.multitask import Encoded, Multitask
 
 
-def measure(network: Multitask | Tuned, corpora: Corpora, languages: list[str]) -> dict[str, float]:
-    def towards(seen: ModelInput, targets: Targets) -> np.ndarray:
-        return targets.mean_of(network.encode(seen).towards)
+def measure(network: Multitask, corpora: Corpora, languages: list[str]) -> dict[str, float]:
+    def encoded(name: str, **wanted: str) -> tuple[pl.DataFrame, Encoded]:
+        tweets = corpora.held_out(name, VALIDATION).filter(True, **wanted)
+        return tweets, network.encode(corpora.read(tweets))
 
-    scores = measure_emotions(network, corpora, languages) | measure_towards(towards, corpora)
+    scores = measure_emotions(network, corpora, languages)
     for name in ("conll", *["xlime"] * (len(languages) > 1)):
-        scores[f"{name}: entities"] = measure_entities(
-            network, corpora, corpora.held_out(name, VALIDATION)
-        )["f1"]
-    return scores
-
-
-def measure_entities(
-    network: Multitask | Tuned, corpora: Corpora, tweets: pl.DataFrame
-) -> dict[str, float]:
-    seen = corpora.read(tweets)
-    return Scorer(tweets)(spans_of(seen.whole_words, network.encode(seen).tags))
+        tweets, found = encoded(name)
+        _, best = Scorer(tweets).tuned(np.arange(len(found.tags)), softmax(found.tags))
+        scores[f"{name}: entities"] = best["f1"]
+    scores |= measure_towards(network.towards, corpora)
+    return {name: round(float(score), 4) for name, score in scores.items()}

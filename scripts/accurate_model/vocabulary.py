@@ -32,9 +32,9 @@ def cut_vocabulary(network: Network, languages: Sequence[str]) -> None:
         "unk_id": kept.tolist().index(unknown),
     }
     rows = torch.tensor([*kept, *network.cutter.symbols.values()])
+    network.set_vectors(network.vectors[rows] * network.scales[rows])
     symbols = {symbol: at for at, symbol in enumerate(network.cutter.symbols, len(kept))}
-    cutter = PieceCutter(Tokenizer.from_str(json.dumps(described)), symbols)
-    network.set_vocabulary(cutter, network.vectors.weight.detach()[rows])
+    network.cutter = PieceCutter(Tokenizer.from_str(json.dumps(described)), symbols)
 
 
 def _shares(tokenizer: Tokenizer, language: str, size: int) -> np.ndarray:

@@ -12,7 +12,6 @@ from moodmap.ml.labelling.hashtag_dictionary import read_hashtags
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.tokens import split
 
-LANGUAGES = ["en", "es", "pt", "fr", "de", "it", "ar"]
 # It learnt from a teacher of its own, and no build changes it.
 RELEASED_TAGGER = str(Path(__file__).parents[2] / "tests/stored/released-0.2/tagger")
 

@@ -3,12 +3,14 @@
 import random
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from corpora.recombined import real_names
 from corpora.shape import ANGRY, CALM, EXCITED, HAPPY, SAD, SEED, TRAIN, UNHAPPY, feelings, shaped
 from corpora.spans import with_targets
 from moodmap_udfs.text.emojis import emoji_names
@@ -48,10 +50,14 @@ _EMOJI = {
 _SIDES = {"+": "positive", "-": "negative", "=": "neutral"}
 
 
-def drills(names: Sequence[str]) -> pl.DataFrame:
+def drills(folder: Path, scale: int = 1) -> pl.DataFrame:
+    """Draw `scale` times the count of each drill, with names from the corpora in a `folder`."""
     described = tomllib.loads((resources.files(__package__) / "drills.toml").read_text("utf-8"))
-    chance, words = random.Random(SEED), described["words"] | {"name": "|".join(names)}
-    written = (_written(drill, words, chance) for drill in described["drills"])
+    chance, words = random.Random(SEED), described["words"] | {"name": "|".join(real_names(folder))}
+    written = (
+        _written(drill | {"count": scale * drill["count"]}, words, chance)
+        for drill in described["drills"]
+    )
     return pl.concat(shaped(tweets, "drills") for tweets in (_negations_and_emoji(), *written))
 
 

@@ -1,4 +1,4 @@
-"""Texts that are made by rule from real ones, for the teachers to learn from or to label."""
+"""Texts that are made by rule from real ones, for a teacher to label."""
 
 import random
 import re
@@ -10,48 +10,10 @@ import wordfreq
 
 from corpora.files import read
 from corpora.shape import SEED, TRAIN, shaped
-from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.entities.firms import firm_names
 
 _PRONOUN = r"(?i)^(?:he|she|it|they|you)\b|\b(?:him|her|them|you|it|this)$"  # a subject or object
 _COMMON_WORDS, _REPLACED = 20_000, 0.12
-_NEGATIONS = {
-    r"(?i)\b(is|am|i'?m|it'?s|that'?s|you'?re|feeling) (?:so )?": "$1 not ",
-    r"(?i)\b(was|are|were) (?:so )?": "${1}n't ",
-    r"(?i)\b(i) (love|like|hate|feel|miss|want|enjoy|have)\b": "$1 don't $2",
-    r"(?i)\b(good|great|happy|bad|fun|nice|cool|awesome|excited|sad|worried|impressed)\b": "not $1",
-}
-
-
-def negated_pairs(tweets: pl.DataFrame) -> pl.DataFrame:
-    """Give short sentences as they are and negated, so that only the negation tells them apart."""
-    sentence = pl.col("text").str.extract_all(r"[^.!?]+[.!?]*").list.first()
-    plain = tweets.with_columns(sentence).filter(
-        pl.col("text").str.len_chars() < 70, ~pl.col("text").str.contains(r"(?i)\bnot?\b|n'?t\b")
-    )
-    pairs = []
-    for pattern, negation in _NEGATIONS.items():
-        chosen = plain.filter(pl.col("text").str.contains(pattern))
-        pairs += [chosen, chosen.with_columns(pl.col("text").str.replace(pattern, negation))]
-    return pl.concat(pairs)
-
-
-def joined_contrasts(tweets: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Join a tweet that praises its target to one that blames its own, since few do both."""
-    short = tweets.drop_nulls("towards").sort(pl.col("towards").list.len(), maintain_order=True)
-    praise, blame = (
-        short.filter(pl.col("towards").list.contains(TOWARDS.index(side)))
-        .head(count)
-        .sample(fraction=1, shuffle=True, seed=SEED)
-        .select("text", "towards")
-        for side in ("positive", "negative")
-    )
-    rows = []
-    for number, pair in enumerate(zip(praise.iter_rows(), blame.iter_rows(), strict=True)):
-        (first, its_towards), (second, later_towards) = pair if number % 2 else pair[::-1]
-        link = ("but", "while", ".", "and")[number // 2 % 4]
-        rows.append((f"{first} {link} {second}", [*its_towards, -1, *later_towards]))
-    return shaped(pl.DataFrame(rows, ["text", "towards"], orient="row"), "contrasts")
 
 
 def named_clauses(

@@ -78,10 +78,6 @@ def carved(tweets: pl.DataFrame, split: str, one_in: int) -> pl.DataFrame:
     )
 
 
-def first_of_each(tweets: pl.DataFrame, label: str, most: int) -> pl.DataFrame:
-    return tweets.filter(pl.int_range(pl.len()).over(label) < most)
-
-
 def shaped(tweets: pl.DataFrame, name: str) -> pl.DataFrame:
     """Give the usual columns and the keys of copies, in a seeded order."""
     usual = {**_USUAL, "source": name}

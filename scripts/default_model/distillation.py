@@ -10,9 +10,8 @@ from corpora.shape import SEED
 from default_model.student import Lessons, Student
 from default_model.word_vectors import word_vectors
 from emotion_heads.calibration import calibrate
-from emotion_heads.labels import weighed
+from emotion_heads.labels import SCORES, weighed
 from emotion_heads.quadrants import balanced_sample, folds_of
-from moodmap_udfs.scorers.multitask import SCORES
 from moodmap_udfs.scorers.network import Network
 from moodmap_udfs.text.masks import Masks
 

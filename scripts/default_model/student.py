@@ -7,13 +7,12 @@ from scipy import sparse
 
 from corpora import Corpora
 from corpora.shape import SEED
-from emotion_heads.labels import Labels
+from emotion_heads.labels import SCORES, Labels
 from moodmap.console import track
 from moodmap_udfs.features import extract
 from moodmap_udfs.features.kinds.contrast import as_conceded
 from moodmap_udfs.hashing import SLOTS, hash_words, slots_of
 from moodmap_udfs.kernels.distinct_words import NEGATED
-from moodmap_udfs.scorers.multitask import SCORES
 from moodmap_udfs.scorers.network import Network
 from moodmap_udfs.text.masks import Masks
 

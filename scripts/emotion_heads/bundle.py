@@ -21,11 +21,13 @@ _TAGS = {
 }
 
 
-def as_model(scorer: Scorer, languages: list[str]) -> Model:
+def bundle(
+    scorer: Scorer, corpora: Corpora, languages: list[str], metrics: Mapping[str, Any], out: Path
+) -> None:
     hashtags = read_hashtags()
     firsts = {quadrant: feeling for feeling, quadrant in reversed(FEELINGS.items())}
     named = {tag: feeling for feeling, tags in _TAGS.items() for tag in tags.split()}
-    return Model(
+    model = Model(
         scorer,
         QUADRANTS,
         languages,
@@ -36,9 +38,6 @@ def as_model(scorer: Scorer, languages: list[str]) -> Model:
         feelings=list(FEELINGS),
         tag_feelings={t: named.get(t, firsts[hashtags.label_of[t]]) for t in hashtags.deciding},
     )
-
-
-def bundle(model: Model, corpora: Corpora, metrics: Mapping[str, Any], out: Path) -> None:
     texts = corpora.train("unlabelled")["text"].head(SAMPLE).to_list()
     reports = {
         "metrics.json": to_json(metrics),

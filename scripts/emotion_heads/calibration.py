@@ -7,11 +7,10 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from corpora import Corpora
-from corpora.shape import HAPPY, UNHAPPY, VALIDATION, first_of_each
-from emotion_heads.labels import HEADS, MEAN_OF_SIDE, allowed_by, as_tensor, surprise_at
+from corpora.shape import HAPPY, UNHAPPY, VALIDATION
+from emotion_heads.labels import HEADS, MEAN_OF_SIDE, SCORES, allowed_by, as_tensor, surprise_at
 from moodmap_udfs.emotions import FEELINGS, QUADRANTS
 from moodmap_udfs.scorers import Scorer
-from moodmap_udfs.scorers.multitask import SCORES
 
 # The feelings stay as they were taught, each as likely as another: their mix varies by corpus.
 _HAS_BIAS = torch.tensor([*[1] * len(QUADRANTS), *[0] * len(FEELINGS), 1])
@@ -28,7 +27,7 @@ def calibrate(output: torch.nn.Linear, scorer: Scorer, corpora: Corpora) -> None
     polar = corpora.held_out("semeval", VALIDATION)
     named = [corpora.held_out(name, VALIDATION) for name in ("goemotions", "tweeteval", "emoevent")]
     felt = pl.concat(named).filter(lang="en").drop_nulls("feelings")
-    tagged = first_of_each(corpora.train("hashtagged"), "quadrants", _TAGGED)
+    tagged = corpora.train("hashtagged").filter(pl.int_range(pl.len()).over("quadrants") < _TAGGED)
     of_polar, of_felt, of_tagged = (
         torch.tensor(scorer.scores(corpora.read(tweets))) for tweets in (polar, felt, tagged)
     )

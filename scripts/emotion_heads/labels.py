@@ -1,7 +1,6 @@
 """What is known of some tweets, and what a mistake about each costs."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -10,8 +9,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
 from moodmap_udfs.emotions import FEELINGS, QUADRANTS, valence_of
 from moodmap_udfs.scorers.multitask import SCORES
-
-Rows: TypeAlias = np.ndarray | torch.Tensor
 
 # The columns of a model's scores. The last is Neutral's.
 HEADS = {
@@ -25,25 +22,18 @@ _RAREST_SIDE = 0.4  # of an equal share
 
 
 class Labels:
-    """`tweets` has the columns of a corpus, a `weight` for them, and any `teacher_scores`.
+    """`tweets` has the columns of a corpus, a `weight` for them, and any `teacher_scores`."""
 
-    The teachers' logits and the network's are both divided by `softness` before they are compared.
-    """
-
-    def __init__(self, tweets: pl.DataFrame, device: str = "cpu", softness: float = 1) -> None:
-        self.weights, self._softness = as_tensor(tweets["weight"]).to(device), softness
-        self._neutral = as_tensor(tweets["neutral"]).to(device)
-        allowed = {head: allowed_by(tweets, head) for head in HEADS}
-        priors = {head: _priors(allowed[head], tweets["source"]) for head in HEADS}
-        self._heads = {head: (allowed[head].to(device), priors[head].to(device)) for head in HEADS}
-        self._sides = (priors["quadrants"].exp() @ MEAN_OF_SIDE).clamp(min=_RAREST_SIDE).to(device)
-        taught = torch.zeros(len(tweets), SCORES + 1)
+    def __init__(self, tweets: pl.DataFrame) -> None:
+        self.weights, self._neutral = as_tensor(tweets["weight"]), as_tensor(tweets["neutral"])
+        self._allowed = {head: allowed_by(tweets, head) for head in HEADS}
+        self._priors = {head: _priors(self._allowed[head], tweets["source"]) for head in HEADS}
+        self._taught = torch.zeros(len(tweets), SCORES + 1)
         if "teacher_scores" in tweets:
-            logits = as_tensor(tweets["teacher_scores"].drop_nulls()) / softness
-            taught[tweets["teacher_scores"].is_not_null().to_numpy()] = _logs(logits).exp()
-        self._taught = taught.to(device)
+            logits = as_tensor(tweets["teacher_scores"].drop_nulls())
+            self._taught[tweets["teacher_scores"].is_not_null().to_numpy()] = _logs(logits).exp()
 
-    def loss(self, rows: Rows, scores: torch.Tensor) -> torch.Tensor:
+    def loss(self, rows: Sequence[int] | np.ndarray, scores: torch.Tensor) -> torch.Tensor:
         """Sum the losses of some tweets. A label that is not known costs nothing."""
         neutral = self._neutral[rows]
         losses = ~neutral.isnan() * binary_cross_entropy_with_logits(
@@ -51,17 +41,20 @@ class Labels:
             neutral.nan_to_num(),
             reduction="none",
         )
-        for head, (allowed, priors) in self._heads.items():
-            losses = losses + surprise_at(allowed[rows], scores[:, HEADS[head]] + priors[rows])
-        likeness = self._softness * (self._taught[rows] * _logs(scores / self._softness)).sum()
-        return (losses * self.weights[rows]).sum() - likeness
+        for head, columns in HEADS.items():
+            logits = scores[:, columns] + self._priors[head][rows]
+            losses = losses + surprise_at(self._allowed[head][rows], logits)
+        return (losses * self.weights[rows]).sum() - (self._taught[rows] * _logs(scores)).sum()
 
-    def _log_share_of_side(self, rows: Rows, scores: torch.Tensor) -> torch.Tensor:
+    def _log_share_of_side(
+        self, rows: Sequence[int] | np.ndarray, scores: torch.Tensor
+    ) -> torch.Tensor:
         """Where few tweets are unhappy, one that sounds so is likelier Neutral than elsewhere.
 
         That is the source's doing, and the network must not learn it.
         """
-        return (scores[:, HEADS["quadrants"]].detach().softmax(1) * self._sides[rows]).sum(1).log()
+        shares = (self._priors["quadrants"][rows].exp() @ MEAN_OF_SIDE).clamp(min=_RAREST_SIDE)
+        return (scores[:, HEADS["quadrants"]].detach().softmax(1) * shares).sum(1).log()
 
 
 def weighed(parts: Sequence[tuple[pl.DataFrame, float]]) -> pl.DataFrame:

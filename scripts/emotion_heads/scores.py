@@ -1,7 +1,5 @@
 """Measure a network's emotions on the validation tweets."""
 
-from typing import Protocol
-
 import numpy as np
 import polars as pl
 
@@ -10,14 +8,10 @@ from corpora.shape import VALIDATION
 from emotion_heads.labels import HEADS
 from moodmap.ml.evaluation.metrics import macro_f1_of
 from moodmap_udfs.model import softmax
-from moodmap_udfs.text.model_input import ModelInput
+from moodmap_udfs.scorers import Scorer
 
 
-class Scoring(Protocol):
-    def scores(self, model_input: ModelInput, /) -> np.ndarray: ...
-
-
-def measure_emotions(scorer: Scoring, corpora: Corpora, languages: list[str]) -> dict[str, float]:
+def measure_emotions(scorer: Scorer, corpora: Corpora, languages: list[str]) -> dict[str, float]:
     def scored(name: str, **wanted: str) -> tuple[pl.DataFrame, np.ndarray]:
         tweets = corpora.held_out(name, VALIDATION).filter(True, **wanted)
         return tweets, scorer.scores(corpora.read(tweets))

@@ -1,5 +1,6 @@
 """Measure and calibrate a head for `towards`, on the validation targets."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -9,15 +10,13 @@ from corpora import Corpora
 from corpora.shape import VALIDATION
 from corpora.spans import labelled_spans
 from emotion_heads.scores import macro_f1
-from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.towards import Targets
 
 Judge = Callable[[ModelInput, Targets], np.ndarray]  # gives each target's logits
 
 _SOURCES = ("twitter2015", "twitter2017", "newsmtsc", "mams")
-_NUDGES = (0, 0.2, 0.4, 0.6, 0.8, 1)  # as logits
-_IS_NEUTRAL = np.array(TOWARDS) == "neutral"
+_NUDGES = (0, 0.2, 0.4, 0.6, 0.8, 1)  # as logits, towards each side
 
 
 def measure_towards(judge: Judge, corpora: Corpora) -> dict[str, float]:
@@ -29,15 +28,13 @@ def measure_towards(judge: Judge, corpora: Corpora) -> dict[str, float]:
 
 @torch.no_grad()
 def favour_sides(output: torch.nn.Linear, judge: Judge, corpora: Corpora) -> None:
-    """Most targets are neutral, so the `output` layer learns to say so too readily."""
+    """Most targets are neutral and few negative, and the `output` layer learns that too well."""
     judged = _judged(judge, corpora).values()
 
-    def f1_at(nudge: float) -> float:
-        return sum(
-            macro_f1(truth, (logits - nudge * _IS_NEUTRAL).argmax(1)) for truth, logits in judged
-        )
+    def f1_at(nudges: tuple[float, ...]) -> float:
+        return sum(macro_f1(truth, (logits + nudges).argmax(1)) for truth, logits in judged)
 
-    output.bias[TOWARDS.index("neutral")] -= max(_NUDGES, key=f1_at)
+    output.bias += torch.tensor(max(itertools.product(_NUDGES, [0], _NUDGES), key=f1_at))
 
 
 def _judged(judge: Judge, corpora: Corpora) -> dict[str, tuple[np.ndarray, np.ndarray]]:

@@ -22,8 +22,8 @@ from towards_head.targets import placed
 
 _WORDS, _WIDTH, _HIDDEN = 24_000, 96, 128
 _BATCH, _REACH = 512, 40
-_RATE, _FREE_RATE = 4e-3, 0.08
-_DROPOUT = 0.03  # of the words
+_RATE, _FREE_RATE = 4e-3, 0.02
+_DROPOUT = 0.1  # of the words
 
 
 @dataclass(frozen=True)

@@ -52,13 +52,16 @@ def targets(corpora: Corpora, work: Path) -> pl.DataFrame:
             train("semeval"),
             pl.concat([targeted.filter(source != "sentfin"), published]),
             targeted.filter(source="sentfin"),
-            drills(names),
+            drills(corpora.folder, scale=12).filter(lang="en"),
         )
     )
     spoken = pl.concat(map(train, ["unlabelled", "goemotions", "query_tagged", "crowdflower"]))
     clauses = _taught(
         corpora, named_clauses(corpora.folder, spoken, names, _CLAUSES), work / "clauses"
     )
+    # The teacher's doubts keep the head from learning these few by heart.
+    judged = _taught(corpora, scarce.drop("felt"), work / "scarce")
+    scarce = scarce.with_columns(felt=(scarce["felt"].to_numpy() + judged["felt"].to_numpy()) / 2)
     found = _taught(corpora, _found(corpora), work / "found")
     short = pl.concat([clauses, found, semeval]).filter(pl.col("text").str.len_chars() < 80)
     parts = [
@@ -139,7 +142,7 @@ def _taught(corpora: Corpora, rows: pl.DataFrame, folder: Path) -> pl.DataFrame:
 
 
 def _paired(rows: pl.DataFrame) -> pl.DataFrame:
-    """Join short texts two by two, mostly of opposite sides. Each keeps its own target and label."""
+    """Join short texts two by two, mostly of opposite sides. Each keeps its target and label."""
     chance, likeliest = random.Random(SEED), pl.col("felt").arr.arg_max()
     sure = rows.filter(pl.col("felt").arr.max() > 0.7)
     negative, neutral, positive = (sure.filter(likeliest == n).rows() for n in range(len(TOWARDS)))

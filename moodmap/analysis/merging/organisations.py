@@ -24,23 +24,31 @@ _COMPANIONS = 3  # of a cashtag, the commonest of which may be its firm
 
 
 def merge_handles(register: Register) -> None:
-    """`@realJohn` could be any John, so a person must have two names."""
     for handle in register.entities():
-        if handle.named > handle.size / 2:
-            continue
-        core = _AROUND_HANDLES.fullmatch(handle.key)
-        named = register.find(core[1]) if core else None
-        if (named and (named.type == "ORG" or (named.type == "PER" and len(named.words) > 1))) or (
-            (named := _before_place(register, handle)) and named.name.isupper()
+        is_handle = handle.named <= handle.size / 2
+        if is_handle and (
+            named := _within_affixes(register, handle) or _before_place(register, handle)
         ):
             register.merge(handle, named, "handle")
+
+
+def _within_affixes(register: Register, handle: Entity) -> Entity | None:
+    """`@realJohn` could be any John, so a person must have two names."""
+    core = _AROUND_HANDLES.fullmatch(handle.key)
+    named = register.find(core[1]) if core and core[1] != handle.key else None
+    is_clear = named and (named.type == "ORG" or (named.type == "PER" and len(named.words) > 1))
+    return named if is_clear else None
 
 
 def _before_place(register: Register, handle: Entity) -> Entity | None:
     """Find the initials in `@BBCIndia` or `@ABC4Kenya`, or the code in `@ORDAirport`."""
     for size in range(3, 6):
         named, rest = register.find(handle.key[:size]), handle.key[size:].removeprefix("4")
-        if named and (rest == "airport" if named.type == "LOC" else is_a_country(rest)):
+        if (
+            named
+            and named.name.isupper()
+            and (rest == "airport" if named.type == "LOC" else is_a_country(rest))
+        ):
             return named
     return None
 

@@ -51,19 +51,18 @@ def tune_teacher(gold: pl.DataFrame, options: EncoderOptions, seed: int, out: Pa
         positions = words.norms.positions_in(tweets)
         rows = np.repeat(np.arange(len(tweets)), words.norms.lengths[tweets])
         rows, positions = rows[is_telling[positions]], positions[is_telling[positions]]
-        is_allowed = torch.tensor(allowed[positions])
-        return surprise(logits[rows, first_pieces[positions]], is_allowed).sum() * scale
+        return surprise(logits[rows, first_pieces[positions]], allowed[positions]).sum() * scale
 
     fit(tokenizer, model, pieces, loss, options=options.model_copy(update={"epochs": 1}), seed=seed)
     model.save_pretrained(out)
     tokenizer.save_pretrained(out)
 
 
-def surprise(logits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
+def surprise(logits: torch.Tensor, allowed: np.ndarray) -> torch.Tensor:
     """The cross-entropy of each word's having any allowed tag, with a slight lean towards O."""
-    weights = allowed * torch.where(allowed[..., OUTSIDE, None], 0.7, 1)
-    weights[..., OUTSIDE] = allowed[..., OUTSIDE]
-    return -(logits.log_softmax(-1) + weights.log()).logsumexp(-1)
+    weights = allowed * np.where(allowed[:, [OUTSIDE]], 0.7, 1).astype(np.float32)
+    weights[:, OUTSIDE] = allowed[:, OUTSIDE]
+    return -(logits.log_softmax(1) + torch.tensor(weights).log()).logsumexp(1)
 
 
 class Teacher:

@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import onnxruntime
@@ -18,7 +18,6 @@ from moodmap_udfs.scorers import MULTITASK
 from moodmap_udfs.text.masks import MASKS, Masks
 from moodmap_udfs.text.model_input import ModelInput
 from moodmap_udfs.text.word_pieces import PieceCutter, Window, as_inputs
-from moodmap_udfs.text.words import Words
 from moodmap_udfs.towards import Targets
 
 OUTPUTS = ("scores", "tags", "towards")
@@ -26,8 +25,6 @@ SCORES = len(QUADRANTS) + len(FEELINGS) + 1
 _FILES = ("model.onnx", "tokenizer.json", "symbols.json", MASKS)
 _PIECES_AT_ONCE = 256
 _NEVER = -20  # as a logit
-
-Run = Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]]  # from some windows to their OUTPUTS
 
 
 @dataclass(frozen=True)
@@ -59,9 +56,26 @@ class Multitask:
         return targets.mean_of(self.encode(model_input).towards)
 
     def _encode(self, model_input: ModelInput) -> Encoded:
+        """A long text's scores are the mean of its windows', each weighed by its length."""
         words = model_input.whole_words
-        windows = self._cutter.windows(words, self.masks.of(words), model_input.is_in_label_tag)
-        return encode_windows(words, windows, partial(self._session.run, OUTPUTS), _PIECES_AT_ONCE)
+        scores, weights = np.zeros((len(words.norms), SCORES)), np.zeros(len(words.norms))
+        tags, towards = (
+            np.zeros((len(words.kinds), len(of)), np.float32) for of in (TAGS, TOWARDS)
+        )
+        tags[:, 1:] = _NEVER
+        copies = defaultdict(list)  # a retweet is not encoded again
+        for each in self._cutter.windows(words, self.masks.of(words), model_input.is_in_label_tag):
+            copies[each.content].append(each)
+        distinct = sorted((alike[0] for alike in copies.values()), key=lambda each: len(each.ids))
+        for batch in _batches(distinct):
+            outputs = self._session.run(OUTPUTS, as_inputs(batch))
+            for first, own_scores, own_tags, own_towards in zip(batch, *outputs, strict=True):
+                for window in copies[first.content]:
+                    scores[window.tweet] += window.visible * own_scores
+                    weights[window.tweet] += window.visible
+                    tags[window.words] = own_tags[: len(window.words)]
+                    towards[window.words] = own_towards[: len(window.words)]
+        return Encoded((scores / weights[:, None]).astype(np.float32), tags, towards)
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
@@ -73,32 +87,10 @@ class Multitask:
         return PieceCutter(tokenizer, json.loads(self._files["symbols.json"]))
 
 
-def encode_windows(
-    words: Words, windows: Iterable[Window], run: Run, pieces_at_once: int
-) -> Encoded:
-    """A long text's scores are the mean of its windows', each weighed by its length."""
-    scores, weights = np.zeros((len(words.norms), SCORES)), np.zeros(len(words.norms))
-    tags, towards = (np.zeros((len(words.kinds), len(of)), np.float32) for of in (TAGS, TOWARDS))
-    tags[:, 1:] = _NEVER
-    copies = defaultdict(list)  # a retweet is not encoded again
-    for each in windows:
-        copies[each.content].append(each)
-    distinct = sorted((alike[0] for alike in copies.values()), key=lambda each: len(each.ids))
-    for batch in _batches(distinct, pieces_at_once):
-        outputs = run(as_inputs(batch))
-        for first, own_scores, own_tags, own_towards in zip(batch, *outputs, strict=True):
-            for window in copies[first.content]:
-                scores[window.tweet] += window.visible * own_scores
-                weights[window.tweet] += window.visible
-                tags[window.words] = own_tags[: len(window.words)]
-                towards[window.words] = own_towards[: len(window.words)]
-    return Encoded((scores / weights[:, None]).astype(np.float32), tags, towards)
-
-
-def _batches(shortest_first: Sequence[Window], pieces: int) -> Iterator[Sequence[Window]]:
+def _batches(shortest_first: Sequence[Window]) -> Iterator[Sequence[Window]]:
     start = 0
     while start < len(shortest_first):
-        count = 1 + pieces // len(shortest_first[start].ids)
+        count = 1 + _PIECES_AT_ONCE // len(shortest_first[start].ids)
         yield shortest_first[start : start + count]
         start += count
 
