@@ -24,7 +24,6 @@ from corpora.shape import SEED, TEST, VALIDATION
 from emotion_heads.bundle import bundle
 from emotion_heads.calibration import calibrate
 from emotion_heads.quadrants import balanced_sample, measure_quadrants
-from emotion_heads.towards import favour_sides
 from moodmap.entities.training.scores import Scorer
 from moodmap.resources import DATA
 from moodmap_udfs.entities.engines.accurate import spans_of
@@ -51,7 +50,6 @@ def _finish(network: Network, masks: Masks, corpora: Corpora, out: Path) -> None
     tuned = Multitask(export(network, masks))
     calibrate(network.own["scores"], tuned, corpora)
     favour_names(network.own["tags"], tuned, corpora)
-    favour_sides(network.own["towards"], tuned.towards, corpora)
     scorer = Multitask(export(network, masks))
     sample = balanced_sample(corpora)
     metrics = {

@@ -23,7 +23,7 @@ from moodmap_udfs.text.masks import MASKS, Masks
 from towards_head.head import Head, Lessons
 from towards_head.targets import targets
 
-_EPOCHS = 4
+_EPOCHS = 5
 
 
 def build(data: Path, work: Path, *, out: Path = BUNDLED) -> None:

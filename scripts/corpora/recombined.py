@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +13,7 @@ from corpora.shape import SEED, TRAIN, shaped
 from moodmap_udfs.entities.firms import firm_names
 
 _PRONOUN = r"(?i)^(?:he|she|it|they|you)\b|\b(?:him|her|them|you|it|this)$"  # a subject or object
+_PREPOSITIONS = "at about by for from in of on to with".split()
 _COMMON_WORDS, _REPLACED = 20_000, 0.12
 
 
@@ -20,21 +21,41 @@ def named_clauses(
     folder: Path, tweets: pl.DataFrame, names: Sequence[str], count: int
 ) -> pl.DataFrame:
     """Put a name in the place of the pronoun of short opinions. Give `text`, `start` and `end`."""
-    text, chance = pl.col("text"), random.Random(SEED)
-    clauses = text.str.replace_all(r"@\w+|http\S+|&\w+;", ".").str.extract_all(r"[^.!?,;:]+")
-    sentences = (
-        tweets.select(clauses.explode().str.strip_chars())
-        .filter(text.str.len_chars() < 60, text.str.count_matches(_PRONOUN) == 1)
-        .unique(maintain_order=True)
+    clauses = _opinions(folder, tweets).filter(pl.col("text").str.count_matches(_PRONOUN) == 1)
+    chosen = clauses["text"].sample(count, shuffle=True, seed=SEED)
+    return with_names((re.split(_PRONOUN, clause) for clause in chosen), names)
+
+
+def aimed_clauses(
+    folder: Path, tweets: pl.DataFrame, names: Sequence[str], count: int
+) -> pl.DataFrame:
+    """As `named_clauses`, but the name follows an opinion and a preposition."""
+    chance = random.Random(SEED)
+    chosen = _opinions(folder, tweets)["text"].sample(count, shuffle=True, seed=SEED)
+    return with_names(
+        ((f"{clause} {chance.choice(_PREPOSITIONS)} ", "") for clause in chosen), names
     )
-    words = text.str.to_lowercase().str.extract_all(r"[a-z]+")
-    listed = [word for side in opinion_words(folder) for word in side]
-    opinions = sentences.filter(words.list.eval(pl.element().is_in(listed)).list.any())
-    rows = []
-    for clause in opinions["text"].sample(count, shuffle=True, seed=SEED):
-        (before, after), name = re.split(_PRONOUN, clause), chance.choice(names)
+
+
+def with_names(gaps: Iterable[Sequence[str]], names: Sequence[str]) -> pl.DataFrame:
+    """Take what comes before each name, and what after."""
+    chance, rows = random.Random(SEED), []
+    for before, after in gaps:
+        name = chance.choice(names)
         rows.append((before + name + after, len(before), len(before + name)))
     return pl.DataFrame(rows, {"text": pl.String, "start": pl.Int32, "end": pl.Int32}, orient="row")
+
+
+def _opinions(folder: Path, tweets: pl.DataFrame) -> pl.DataFrame:
+    """Give the short clauses that have a word of opinion."""
+    text = pl.col("text")
+    clauses = text.str.replace_all(r"@\w+|http\S+|&\w+;", ".").str.extract_all(r"[^.!?,;:]+")
+    short = tweets.select(clauses.explode().str.strip_chars()).filter(text.str.len_chars() < 60)
+    words = text.str.to_lowercase().str.extract_all(r"[a-z]+")
+    listed = [word for side in opinion_words(folder) for word in side]
+    return short.unique(maintain_order=True).filter(
+        words.list.eval(pl.element().is_in(listed)).list.any()
+    )
 
 
 def real_names(folder: Path) -> list[str]:

@@ -12,9 +12,8 @@ from moodmap.entities.training.conll import UNKNOWN, align_tags, read_conll
 from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.entities.bio_labels import our_tag
 from moodmap_udfs.entities.spans import Spans
-from moodmap_udfs.text.model_input import ModelInput
-from moodmap_udfs.text.tokens import split
-from moodmap_udfs.text.words import Words
+from moodmap_udfs.text.tokens import ranges, split
+from moodmap_udfs.text.words import Words, words_of
 
 _CONLL = {
     TRAIN: [*(f"btc/{section}" for section in "abegh"), "wnut17/train", "wnut17/dev"],
@@ -48,13 +47,15 @@ def xlime(folder: Path) -> pl.DataFrame:
 
 
 def targeted(folder: Path) -> pl.DataFrame:
+    """Dong's corpus has no validation split of its own."""
     names = ("dong", "twitter2015", "twitter2017", "newsmtsc", "mams", "sentfin")
-    return pl.concat(
+    dong, *others = (
         with_targets(read(folder, f"targeted/{name}", is_damaged=True)).with_columns(
             source=pl.lit(name)
         )
         for name in names
     )
+    return pl.concat([carved(dong, VALIDATION, 8), *others])
 
 
 def as_published(folder: Path, kept: pl.Series) -> pl.DataFrame:
@@ -75,14 +76,12 @@ def with_targets(targets: pl.DataFrame) -> pl.DataFrame:
         .group_by("text", maintain_order=True)
         .agg(spans.alias("spans"), pl.col("split").sort_by(pl.col("split") == TRAIN).first())
     )
-    tokens = split(texts["text"].to_arrow())
-    by_token = np.full(len(tokens.ids), -1, np.int8)
-    for text, listed in enumerate(texts["spans"].to_list()):
-        own = slice(*tokens.offsets[text : text + 2])
-        for start, end, label in map(dict.values, listed):
-            by_token[own][(tokens.starts[own] < end) & (tokens.ends[own] > start)] = label
-    seen = ModelInput(tokens, {})
-    by_text = np.split(seen.for_each_word(by_token), seen.whole_words.norms.offsets[1:-1])
+    words = words_of(split(texts["text"].to_arrow()))
+    rows = texts.with_row_index("tweet").explode("spans").unnest("spans")
+    firsts, ends = words.between(*(rows[name].to_numpy() for name in ("tweet", "start", "end")))
+    felt = np.full(len(words.kinds), -1, np.int8)
+    felt[ranges(firsts, ends - firsts)] = np.repeat(rows["label"].to_numpy(), ends - firsts)
+    by_text = np.split(felt, words.norms.offsets[1:-1])
     return texts.select(
         "text",
         "split",

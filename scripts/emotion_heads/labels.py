@@ -8,13 +8,13 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
 from moodmap_udfs.emotions import FEELINGS, QUADRANTS, valence_of
-from moodmap_udfs.scorers.multitask import SCORES
 
 # The columns of a model's scores. The last is Neutral's.
 HEADS = {
     "quadrants": slice(0, len(QUADRANTS)),
     "feelings": slice(len(QUADRANTS), len(QUADRANTS) + len(FEELINGS)),
 }
+SCORES = len(QUADRANTS) + len(FEELINGS) + 1
 
 _SIDES = torch.tensor([valence_of(quadrant) for quadrant in QUADRANTS])
 MEAN_OF_SIDE = (_SIDES[:, None] == _SIDES) / 2  # it gives each quadrant the mean of its side

@@ -15,8 +15,8 @@ from moodmap_udfs.towards import Targets
 
 Judge = Callable[[ModelInput, Targets], np.ndarray]  # gives each target's logits
 
-_SOURCES = ("twitter2015", "twitter2017", "newsmtsc", "mams")
-_NUDGES = (0, 0.2, 0.4, 0.6, 0.8, 1)  # as logits, towards each side
+_SOURCES = ("dong", "twitter2015", "twitter2017", "newsmtsc", "mams")
+_NUDGES = np.linspace(0, 1, 11)  # as logits, towards each side
 
 
 def measure_towards(judge: Judge, corpora: Corpora) -> dict[str, float]:

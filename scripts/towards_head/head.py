@@ -9,21 +9,20 @@ from torch.nn.functional import cross_entropy, dropout
 
 from corpora import Corpora
 from corpora.shape import SEED
-from emotion_heads.labels import as_tensor
+from emotion_heads.labels import SCORES, as_tensor
 from moodmap.console import track
 from moodmap_udfs.emotions import TOWARDS
 from moodmap_udfs.hashing import HashIndex, hash_words
 from moodmap_udfs.kernels.sequences import STATE
-from moodmap_udfs.scorers.multitask import SCORES
 from moodmap_udfs.scorers.network import Network
 from moodmap_udfs.text.masks import Masks
 from moodmap_udfs.towards import STEPS, TowardsHead
 from towards_head.targets import placed
 
-_WORDS, _WIDTH, _HIDDEN = 24_000, 96, 128
+_WORDS, _WIDTH, _HIDDEN = 24_000, 192, 128
 _BATCH, _REACH = 512, 40
-_RATE, _FREE_RATE = 4e-3, 0.02
-_DROPOUT = 0.1  # of the words
+_RATE, _FREE_RATE = 6e-3, 0.03
+_DROPOUT = 0.08  # of the words
 
 
 @dataclass(frozen=True)

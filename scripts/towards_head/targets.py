@@ -14,7 +14,14 @@ import polars as pl
 
 from corpora import Corpora
 from corpora.drills import drills
-from corpora.recombined import named_clauses, real_names, spliced
+from corpora.recombined import (
+    aimed_clauses,
+    named_clauses,
+    opinion_words,
+    real_names,
+    spliced,
+    with_names,
+)
 from corpora.shape import SEED, shaped
 from corpora.spans import as_published, labelled_spans
 from moodmap.console import track
@@ -34,7 +41,9 @@ _UNLABELLED = {
     "keyword-emoji": 5_000,
     "tweeteval-emoji": 4_000,
 }
-_CLAUSES, _SPLICED, _PAIRS = 40_000, 5_000, 150_000
+_CLAUSES, _SPLICED, _PAIRS = 40_000, 5_000, 200_000
+_OF_EACH_SIDE = 15_000
+_FRAMES = ("_ is {}", "_ was so {}", "{} _", "the {} _", "_ {}", "_ is a {}")
 _TARGETS_A_SHARD = 10_000
 _DOUBT = 0.1  # in a label that people gave
 _LINKS = " but |, but |. |. |. |, |, | while | and |, and |! |... |, however |, whereas |; | so | "
@@ -56,8 +65,16 @@ def targets(corpora: Corpora, work: Path) -> pl.DataFrame:
         )
     )
     spoken = pl.concat(map(train, ["unlabelled", "goemotions", "query_tagged", "crowdflower"]))
-    clauses = _taught(
-        corpora, named_clauses(corpora.folder, spoken, names, _CLAUSES), work / "clauses"
+    clauses = pl.concat(
+        [
+            _taught(
+                corpora, named_clauses(corpora.folder, spoken, names, _CLAUSES), work / "clauses"
+            ),
+            _taught(
+                corpora, aimed_clauses(corpora.folder, spoken, names, _CLAUSES), work / "aimed"
+            ),
+            _of_opinion_words(corpora, names),
+        ]
     )
     # The teacher's doubts keep the head from learning these few by heart.
     judged = _taught(corpora, scarce.drop("felt"), work / "scarce")
@@ -71,7 +88,7 @@ def targets(corpora: Corpora, work: Path) -> pl.DataFrame:
         (drilled, 0.7),
         (clauses, 1),
         (found, 1),
-        (_paired(short), 1),
+        (_paired(short), 0.5),
     ]
     return pl.concat(rows.with_columns(times=float(times)) for rows, times in parts)
 
@@ -80,8 +97,21 @@ def _labelled(corpora: Corpora, tweets: pl.DataFrame) -> pl.DataFrame:
     tweets = tweets.drop_nulls("towards")
     words = corpora.read(tweets).whole_words
     spans = labelled_spans(tweets, words)
-    felt = np.eye(len(TOWARDS))[spans.types] * (1 - _DOUBT) + _DOUBT / len(TOWARDS)
-    return _rows(tweets, words, spans).with_columns(felt=felt.astype(np.float32))
+    return _rows(tweets, words, spans).with_columns(felt=_stated(spans.types))
+
+
+def _of_opinion_words(corpora: Corpora, names: list[str]) -> pl.DataFrame:
+    """Few tweets use a word such as `dismal`, so each listed word is set beside some names."""
+    chance, parts = random.Random(SEED), []
+    for side, words in zip(("negative", "positive"), opinion_words(corpora.folder), strict=True):
+        drawn = chance.choices(words, k=_OF_EACH_SIDE)
+        rows = with_names((chance.choice(_FRAMES).format(word).split("_") for word in drawn), names)
+        parts.append(rows.with_columns(felt=_stated(np.full(len(rows), TOWARDS.index(side)))))
+    return pl.concat(parts)
+
+
+def _stated(labels: np.ndarray) -> np.ndarray:
+    return (np.eye(len(TOWARDS))[labels] * (1 - _DOUBT) + _DOUBT / len(TOWARDS)).astype(np.float32)
 
 
 def _found(corpora: Corpora) -> pl.DataFrame:

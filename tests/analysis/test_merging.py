@@ -43,6 +43,7 @@ def test_relatives_and_events_stay_apart():
         {"Varga/PER": 50, "Ilona Varga/PER": 30, "Peter Varga/PER": 12},
         {"Varga/PER": 40, "Ilona Varga/PER": 900, "Peter Varga/PER": 60},
         {"Kim Jordan/PER": 50, "Kim Jordan Jr/PER": 9},
+        {"Shivaji/PER": 20, "Shiva/PER": 20},
         {"Air/ORG": 9, "@AirKenya": 50},
         {"El Salvador/LOC": 50, "Salvador/LOC": 9},
         {"Hurricane Ida/MISC": 50, "Ida/PER": 9},
@@ -80,7 +81,7 @@ NORDIC = {"Nordic Airlines/ORG": 9, "@NordicAir": 90}
         ("Ilona Varga", {"Ilona Varga/PER": 90, "Ilona/PER": 9}),
         (
             "Ilona Varga",
-            {"Ilona Varga/PER": 90, "Ilona Varga Holt/PER": 9, "Ilona Maria Varga/PER": 3},
+            {"Ilona Varga/PER": 90, "Ilona Varga Holt/PER": 9, "Ilona Maria Varga/PER": 5},
         ),
         ("Typhoon Mawar", {"Typhoon Mawar/MISC": 9, "Mawar/MISC": 20}),
         ("Los Angeles", {"Los Angeles/LOC": 9, "Angeles/LOC": 2}),

@@ -19,6 +19,7 @@ from moodmap_udfs.text.tokens import offsets_of, ranges, sum_runs
 from moodmap_udfs.text.words import HANDLE, Words
 
 STEPS = 127  # of a stored number between 0 and 1
+_TARGETS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,12 @@ class TowardsHead:
         left = read_up_to(forwards, *read, tokens.offsets[tweets], befores, 1)
         lasts = tokens.offsets[tweets + 1] - 1
         right = read_up_to(backwards, *read, lasts[::-1], afters[::-1] - 1, -1)[::-1]
-        inputs = np.hstack([left, right, scores[tweets], targets.is_handle(words)[:, None]])
+        inputs = left, right, scores[tweets], targets.is_handle(words)[:, None]
+        # A few at a time, so that the hidden layer never leaves the processor's cache.
+        parts = (np.array_split(each, 1 + len(tweets) // _TARGETS_AT_ONCE) for each in inputs)
+        return np.concatenate([self._judge(np.hstack(part)) for part in zip(*parts, strict=True)])
+
+    def _judge(self, inputs: np.ndarray) -> np.ndarray:
         hidden = inputs @ self.arrays["hidden_weights"]
         hidden += self.arrays["hidden_bias"]
         logits = np.maximum(hidden, 0, out=hidden) @ self.arrays["output_weights"]

@@ -44,11 +44,8 @@ def _before_place(register: Register, handle: Entity) -> Entity | None:
     """Find the initials in `@BBCIndia` or `@ABC4Kenya`, or the code in `@ORDAirport`."""
     for size in range(3, 6):
         named, rest = register.find(handle.key[:size]), handle.key[size:].removeprefix("4")
-        if (
-            named
-            and named.name.isupper()
-            and (rest == "airport" if named.type == "LOC" else is_a_country(rest))
-        ):
+        is_place = rest == "airport" if named and named.type == "LOC" else is_a_country(rest)
+        if named and named.name.isupper() and is_place:
             return named
     return None
 
@@ -89,11 +86,8 @@ def merge_initials(register: Register) -> None:
     for firm in register.entities("ORG"):
         by_initials[firm.initials].append(firm)
     for short in register.entities("ORG", "PER"):
-        fitting = (
-            by_initials.get(short.key, ())
-            if short.name.isupper() and not _is_cashtag(short)
-            else ()
-        )
+        are_initials = short.name.isupper() and not _is_cashtag(short)
+        fitting = by_initials.get(short.key, ()) if are_initials else ()
         beside = [each for each in fitting if are_companions(short, each, _WITH_ABBREVIATION)]
         if len(beside) == 1:
             rarer, commoner = sorted([short, *beside], key=lambda each: each.size)

@@ -1,6 +1,7 @@
 """Merge a person's names: with a title and without, and a part with the whole."""
 
 from moodmap.analysis.merging.register import Entity, Register, dominant
+from moodmap_udfs.text.spelling import is_everyday
 
 # These lists are model-written. `Mrs` and `Lady` are not here: they often make another person.
 _TITLES = frozenset(
@@ -19,37 +20,33 @@ _LONGEST_MARK = 3  # letters, as in `III`
 
 # Far more people share a first name than a surname, so it needs more evidence.
 _SURNAME_LEAD, _FIRST_NAME_LEAD = 4, 10  # texts of the full name, for each of its rivals'
-_LEAST_TEXTS, _LEAST_TEXTS_FOR_FIRST_NAME = 3, 50
+_LEAST_TEXTS, _LEAST_TEXTS_FOR_LONGER_NAME, _LEAST_TEXTS_FOR_FIRST_NAME = 3, 5, 50
 _MOST_BARE = 30  # uses of a surname alone, for each of the full name
 _FAR_MORE, _UNRIVALLED = 3, 30
 
 
 def merge_titles(register: Register) -> None:
     for titled in register.entities("PER", "MISC"):
-        words = _without_titles(titled.words)
-        if len(words) == 1 and len(words[0]) >= _SHORTEST_GLUED + 2:
-            words = [words[0].removesuffix("ji")]
-        person = register.find(*words)
-        if (
-            person
-            and person.type == "PER"
-            and (titled.type == "PER" or titled.words[-1] in _HONORIFICS)
-        ):
-            register.merge(titled, person, "title")
+        if titled.type == "PER" or titled.words[-1] in _HONORIFICS:
+            person = register.find(*_without_titles(titled.words))
+            bare = register.find(titled.key.removesuffix("ji"))
+            # An honorific may be written onto a name, but `Shivaji` is not `Shiva`.
+            if bare and len(bare.key) >= _SHORTEST_GLUED and bare.size >= _FAR_MORE * titled.size:
+                person = bare
+            if person and person.type == "PER":
+                register.merge(titled, person, "title")
 
 
 def merge_longer_names(register: Register) -> None:
     """A third name may come last or in the middle. `Jr` and an initial often mark someone else."""
     for long in register.entities("PER"):
-        if len(long.words) == 3 and min(map(len, long.words)) > _LONGEST_MARK:
+        is_written = long.size >= _LEAST_TEXTS_FOR_LONGER_NAME and long.spelling.count(" ") == 2
+        if is_written and len(long.words) == 3 and min(map(len, long.words)) > _LONGEST_MARK:
             first, second, third = long.words
-            for usual in filter(None, [register.find(first, second), register.find(first, third)]):
-                if (
-                    usual.type == "PER"
-                    and usual.size >= _FAR_MORE * long.size
-                    and not long.merged_into
-                ):
-                    register.merge(long, usual, "longer name")
+            usual = register.find(first, second) or register.find(first, third)
+            is_usual = usual and usual.type == "PER" and usual.size >= _FAR_MORE * long.size
+            if usual and is_usual and not is_everyday(third):  # an airport may have a name too
+                register.merge(long, usual, "longer name")
 
 
 def merge_short_names(register: Register) -> None:

@@ -23,7 +23,7 @@ def merge_short_forms(register: Register) -> None:
     found = {each.key: each for each in register.entities("LOC")}
     places, by_initials = _places(), defaultdict(list)
     for entity in found.values():
-        if entity.initials and entity.size >= _LEAST_TEXTS:
+        if entity.initials and " " in entity.spelling and entity.size >= _LEAST_TEXTS:
             by_initials[entity.initials].append(entity)
 
     def named(place: list[str]) -> list[Entity]:
@@ -41,11 +41,8 @@ def merge_short_forms(register: Register) -> None:
         city = found.get(_airport_cities().get(key, ""))
         place = dominant([*rivals, city] if city else rivals, _CLEAR_SHARE)
         readings = len(listed) + (key in _airport_cities())
-        if (
-            place
-            and place in [each.whole for each in rivals]
-            and place.size >= _TEXTS_A_READING * (readings - 1)
-        ):
+        is_rival = place in [each.whole for each in rivals]
+        if place and is_rival and place.size >= _TEXTS_A_READING * (readings - 1):
             register.merge(short, place, "place")
         elif readings == len(listed) == 1 and not rivals:
             unnamed[listed[0]].append(short)

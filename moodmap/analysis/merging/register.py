@@ -90,7 +90,7 @@ class Register:
         """List under each word the entities of several words that have it."""
         found = defaultdict(list)
         for entity in self.entities(*types):
-            for word in set(entity.words) if len(entity.words) > 1 else ():
+            for word in dict.fromkeys(entity.words) if len(entity.words) > 1 else ():
                 found[word].append(entity)
         return found
 

@@ -19,7 +19,7 @@ WORDINGS = 2**63  # a wording is a hash below this
 # A text that lists a dozen accounts, or names, says little about each. These many count in full.
 _WHOLE_MENTIONS, _WHOLE_NAMES = 3, 6
 _NO_SIDE = 2  # beside -1, 0 and 1
-_IS_MARKED = (pl.col("type") == MENTION) | pl.col("text").str.starts_with("$")
+_IS_MENTION = pl.col("type") == MENTION
 _SPACED_TYPES = [SPAN_TYPES.index("PER"), SPAN_TYPES.index("LOC")]
 
 
@@ -183,9 +183,9 @@ def commonest_names(occurrences: pl.DataFrame) -> pl.DataFrame:
 
 
 def _commonest(spellings: pl.DataFrame, columns: list[str], *ties: pl.Expr) -> pl.DataFrame:
-    """A mention or a cashtag is chosen only for a key that is never written as a name."""
+    """A mention is chosen only for a key that is never written as a name."""
     is_lone = spellings["key"].is_unique()
-    rivals = spellings.filter(~is_lone).group_by("key", *columns, is_marked=_IS_MARKED)
-    best_first = rivals.agg(pl.sum("tweets")).sort("is_marked", -pl.col("tweets"), *ties, *columns)
+    rivals = spellings.filter(~is_lone).group_by("key", *columns, is_mention=_IS_MENTION)
+    best_first = rivals.agg(pl.sum("tweets")).sort("is_mention", -pl.col("tweets"), *ties, *columns)
     chosen = best_first.unique("key", keep="first").select("key", *columns)
     return pl.concat([spellings.filter(is_lone).select("key", *columns), chosen])

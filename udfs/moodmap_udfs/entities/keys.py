@@ -26,6 +26,8 @@ def key_vocabulary(names: Vocabulary) -> Vocabulary:
 
 @lru_cache(50_000)
 def key_of(name: str) -> str:
+    if name.isascii() and name.isalnum():
+        return name.lower()
     plain = unicodedata.normalize("NFKD", name).lower().replace("’", "'")
     plain = plain if plain.lstrip("@#") in _possessive_firms() else plain.removesuffix("'s")
     plain = re.sub(_ACCENTS, "", plain).replace("ß", "ss").replace("ς", "σ")

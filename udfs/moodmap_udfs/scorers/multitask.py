@@ -10,8 +10,6 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from moodmap_udfs.emotions import FEELINGS, QUADRANTS, TOWARDS
-from moodmap_udfs.entities.bio_labels import TAGS
 from moodmap_udfs.runtime.model_files import Files
 from moodmap_udfs.runtime.onnx_sessions import session_of
 from moodmap_udfs.scorers import MULTITASK
@@ -21,7 +19,6 @@ from moodmap_udfs.text.word_pieces import PieceCutter, Window, as_inputs
 from moodmap_udfs.towards import Targets
 
 OUTPUTS = ("scores", "tags", "towards")
-SCORES = len(QUADRANTS) + len(FEELINGS) + 1
 _FILES = ("model.onnx", "tokenizer.json", "symbols.json", MASKS)
 _PIECES_AT_ONCE = 256
 _NEVER = -20  # as a logit
@@ -57,11 +54,9 @@ class Multitask:
 
     def _encode(self, model_input: ModelInput) -> Encoded:
         """A long text's scores are the mean of its windows', each weighed by its length."""
-        words = model_input.whole_words
-        scores, weights = np.zeros((len(words.norms), SCORES)), np.zeros(len(words.norms))
-        tags, towards = (
-            np.zeros((len(words.kinds), len(of)), np.float32) for of in (TAGS, TOWARDS)
-        )
+        words, widths = model_input.whole_words, [o.shape[-1] for o in self._session.get_outputs()]
+        scores, weights = np.zeros((len(words.norms), widths[0])), np.zeros(len(words.norms))
+        tags, towards = (np.zeros((len(words.kinds), width), np.float32) for width in widths[1:])
         tags[:, 1:] = _NEVER
         copies = defaultdict(list)  # a retweet is not encoded again
         for each in self._cutter.windows(words, self.masks.of(words), model_input.is_in_label_tag):
