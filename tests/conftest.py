@@ -267,9 +267,8 @@ def check_tweets(words, out, posts):
         if (out / "report.html").exists():
             names = pl.read_parquet(out / "entity_counts").group_by("key").agg(pl.sum("tweets"))
             found = dict(names.rows())
-            wanted = (
-                {"denver": None, "narendramodi": 160} if "--aliases" in words else {"denver": 160}
-            )
+            wanted = {"narendramodi": 160} if "--aliases" in words else {}
+            wanted["denver"] = None if run["settings"].get("ignore") else 160
             assert {key: found.get(key) for key in wanted} == wanted
 
 

@@ -27,7 +27,6 @@ MINE = (
     "clouds/my-edit.png",
     "groups/plan.txt",
     "symbols.csv",
-    "for_and_against.csv",
     "tweets/_raw.csv",
     "tweets/new.csv",
     "tweets/part-00000 copy.parquet",

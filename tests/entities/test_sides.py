@@ -25,7 +25,7 @@ def entities_in(tweets):
 def test_a_feeling_goes_to_the_name_that_it_is_about(model):
     expected = {"@sunair": ("positive", "Hap"), "@gloomrail": ("negative", "Unh")}
     assert sides(explain(OPPOSED, model).entities) == expected
-    compared = explain("Lisbon is far nicer than dreary Madrid", model).entities
+    compared = explain("Lisbon is much better than Madrid", model).entities
     assert [each["towards"] for each in compared] == ["positive", "negative"]
 
 

@@ -63,4 +63,6 @@ def test_aliases_apply_to_this_engine_too(spark, tmp_path):
     tweets = spark.createDataFrame([("from Rome to dear old blighty",)], ["text"])
     files = {"aliases": tmp_path / "aliases.csv", "ignore": tmp_path / "ignore.txt"}
     [row] = find_entities(tweets, ner="spark-nlp", **files).collect()
-    assert list(map(tuple, row.entities)) == [("blighty", "LOC", "unitedkingdom")]
+    assert list(map(tuple, row.entities)) == [
+        ("blighty", "LOC", "unitedkingdom", 22, 29, "neutral", None, "United Kingdom")
+    ]

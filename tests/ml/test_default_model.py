@@ -43,10 +43,11 @@ def test_negation_turns_praise_round(plain, negated):
 def test_explain_names_the_deciding_words_and_the_entities():
     explanation = explain("@united the food on this flight to Denver is disgusting")
     assert explanation.words[0][0] == "disgusting"
-    assert explanation.entities == [
-        {"text": "@united", "type": "MENTION", "key": "united"},
-        {"text": "Denver", "type": "LOC", "key": "denver"},
+    assert [(each["text"], each["type"], each["key"]) for each in explanation.entities] == [
+        ("@united", "MENTION", "united"),
+        ("Denver", "LOC", "denver"),
     ]
+    assert explanation.entities[0]["towards"] == "negative"
     assert explain("third delay #Furious").words == [("#Furious", 1.0)]
 
 

@@ -124,7 +124,10 @@ def test_for_and_against_candidates(moodmap, tmp_path):
     options = ["--model", tmp_path / "model", "--aliases", names, "--out", tmp_path / "out"]
     assert "Against" in moodmap("run", tmp_path / "new.csv", *options)
     table = pl.read_csv(tmp_path / "out/for_and_against.csv")
-    assert table.drop("name").rows() == [(3, 2, 1, 0, 0.3333), (1, 0, 1, 0, -1)]
+    assert [row[:6] for row in table.rows()] == [
+        ("Narendra Modi", 3, 2, 1, 0, 0.3333),
+        ("Rahul Gandhi", 1, 0, 1, 0, -1),
+    ]
     assert "For and against" in (tmp_path / "out/report.html").read_text()
 
 

@@ -1,5 +1,6 @@
 """Spans as the column `entities`: for each tweet a list of structs."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -101,7 +102,7 @@ def _starts(texts: list[str], rows: pl.DataFrame) -> Iterator[int]:
 
 
 def _is_one_word(pair: str) -> bool:
-    return len(pair) == 2 and pair.isascii() and pair.isalnum()
+    return bool(re.fullmatch(r"\w\w", pair, re.ASCII))
 
 
 def _is_cashtag(texts: Vocabulary) -> np.ndarray:
