@@ -44,6 +44,7 @@ def test_relatives_and_events_stay_apart():
         {"Varga/PER": 40, "Ilona Varga/PER": 900, "Peter Varga/PER": 60},
         {"Kim Jordan/PER": 50, "Kim Jordan Jr/PER": 9},
         {"Shivaji/PER": 20, "Shiva/PER": 20},
+        {"$KO/ORG + Cola/ORG": 20, "$KO/ORG + Kodak/ORG": 9},
         {"Air/ORG": 9, "@AirKenya": 50},
         {"El Salvador/LOC": 50, "Salvador/LOC": 9},
         {"Hurricane Ida/MISC": 50, "Ida/PER": 9},

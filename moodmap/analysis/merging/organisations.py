@@ -103,7 +103,9 @@ def merge_cashtags(register: Register) -> None:
             named_in[text].append(firm)
     for ticker in tickers:
         counts = Counter(firm for text in ticker.texts for firm in named_in.get(text, ()))
-        commonest = sorted(counts, key=lambda each: (-counts[each], each.key))[:_COMPANIONS]
+        # Two letters fit many names, so only the commonest companion may have them.
+        most = _COMPANIONS if len(ticker.key) > 2 else 1
+        commonest = sorted(counts, key=lambda each: (-counts[each], each.key))[:most]
         fitting = [each for each in commonest if _abbreviates(ticker.key, each.key)]
         if fitting and are_companions(ticker, fitting[0], _WITH_CASHTAG):
             register.merge(ticker, fitting[0], "cashtag")
