@@ -2,9 +2,7 @@
 
 import lazy_loader
 
-from moodmap.spark.pickling import replace_cloudpickle
-
-replace_cloudpickle()
+import moodmap_udfs  # noqa: F401 (it mends how PySpark pickles)
 
 # Names load on first use, so that `--help` and `explain` never wait for PySpark.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
