@@ -23,11 +23,11 @@ def usual_time(column: str) -> Column:
     """Read ISO 8601 and Twitter's format, which spares most inputs a pass through Python."""
     month = f"int((position(substr({column}, 5, 3), '{_MONTHS}') + 2) / 3)"
     from_twitter = f"concat_ws('-', substr({column}, 27, 4), {month}, substr({column}, 9, 11))"
-    without_z = f"trim(trailing 'Z' from {column})"
-    return F.expr(rf"""case
+    from_iso = rf"regexp_extract({column}, r'^({_ISO})(?:Z| ?\+00:?00)?\z')"
+    with_offset = rf"{column} rlike r'^{_ISO} ?[+-]\d\d:?\d\d\z'"
+    return F.expr(f"""case
         when {column} like '___ ___ __ __:__:__ +0000 20__' then {_in_utc(from_twitter)}
-        when {column} rlike r'^{_ISO}Z?\z' then {_in_utc(without_z)}
-        when {column} rlike r'^{_ISO} ?[+-]\d\d:?\d\d\z' then try_cast({column} as timestamp_ltz)
+        else coalesce({_in_utc(from_iso)}, if({with_offset}, try_cast({column} as timestamp_ltz), null))
     end""")
 
 
