@@ -24,10 +24,11 @@ def usual_time(column: str) -> Column:
     month = f"int((position(substr({column}, 5, 3), '{_MONTHS}') + 2) / 3)"
     from_twitter = f"concat_ws('-', substr({column}, 27, 4), {month}, substr({column}, 9, 11))"
     from_iso = rf"regexp_extract({column}, r'^({_ISO})(?:Z| ?\+00:?00)?\z')"
-    with_offset = rf"{column} rlike r'^{_ISO} ?[+-]\d\d:?\d\d\z'"
+    has_offset = rf"{column} rlike r'^{_ISO} ?[+-]\d\d:?\d\d\z'"
+    in_own_zone = f"if({has_offset}, try_cast({column} as timestamp_ltz), null)"
     return F.expr(f"""case
         when {column} like '___ ___ __ __:__:__ +0000 20__' then {_in_utc(from_twitter)}
-        else coalesce({_in_utc(from_iso)}, if({with_offset}, try_cast({column} as timestamp_ltz), null))
+        else coalesce({_in_utc(from_iso)}, {in_own_zone})
     end""")
 
 
