@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+Period = Literal["month", "week", "day", "6-hours", "hour", "10-minutes", "minute"]
+
 
 def tuples_of(options: dict[str, Any], *repeatable: str) -> dict[str, Any]:
     """In Python, an option that can be repeated takes one value or several."""
@@ -186,11 +188,20 @@ class ReportOptions:
         Leave the text of tweets out of the report, for sharing.
     no_merge
         Count each spelling of a name apart, unless aliases join them.
+    themes
+        A CSV of your own themes, each a name with phrases, such as an edited themes.csv.
+    no_themes
+        Look for no themes.
+    period
+        The step of the timeline. By default it is chosen by where the tweets are.
     """
 
     group_by: str | None = None
     no_examples: bool = False
     no_merge: bool = False
+    themes: str | None = None
+    no_themes: bool = False
+    period: Period | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,11 +8,15 @@ from functools import cached_property
 import polars as pl
 from pyspark.sql import DataFrame
 
-from moodmap.analysis.analyse import LARGE_TABLES, SMALL_TABLES, Analysis, analysis_of
+from moodmap.analysis.analyse import LARGE_TABLES, SMALL_TABLES, Store, analysis_of
 from moodmap.analysis.corpus import Corpus
+from moodmap.analysis.results import Analysis
+from moodmap.analysis.themes.files import read_themes
+from moodmap.analysis.themes.theme import Theme
 from moodmap.commands.runner import Run
 from moodmap.console import say
 from moodmap.entities.alias_files import digest_of_aliases, read_corrections
+from moodmap.errors import InputError
 from moodmap.options import ReportOptions
 from moodmap.report.findings import as_text, findings
 from moodmap.report.styles import styles_of
@@ -24,7 +28,7 @@ from moodmap.storage.fingerprints import fingerprint
 from moodmap.storage.layouts import FolderKind
 from moodmap.storage.manifest import RunManifest
 from moodmap.storage.mongo_sink import MongoSink
-from moodmap.storage.parquet_writer import read_back, write_scan
+from moodmap.storage.parquet_writer import read_back, write_in_passing, write_scan
 from moodmap.storage.paths import Location, write_files
 from moodmap.storage.small_csv import from_csv, to_csv
 from moodmap.storage.transaction import read_snapshot
@@ -50,7 +54,7 @@ class WriteReport:
     def fingerprint(self, run: Run) -> str:
         earlier_steps = {name: s for name, s in run.manifest.stamps.items() if name != self.name}
         corrections = self._corrections and digest_of_aliases(self._corrections)
-        return fingerprint(earlier_steps, self.options, self.settings, corrections)
+        return fingerprint(earlier_steps, self.options, self.settings, corrections, self._themes)
 
     def execute(self, run: Run) -> None:
         from moodmap.report.page import render_report  # its libraries take a second to import
@@ -69,11 +73,20 @@ class WriteReport:
     def _corrections(self) -> Aliases | None:
         return read_corrections(self.aliases)
 
+    @cached_property
+    def _themes(self) -> list[Theme] | None:
+        if self.options.themes and self.options.no_themes:
+            raise InputError("--themes and --no-themes contradict each other. Give one.")
+        return read_themes(self.options.themes)
+
     def _analyse(self, run: Run) -> Analysis:
         def keep(rows: Scan, name: str) -> ScannedTable:
             write_scan(rows, run.staging / name)
             stored = read_back(run.spark, rows.schema, run.staging / name)
             return ScannedTable(stored, files_of(stored))
+
+        def keep_themes(rows: Scan) -> Scan:
+            return write_in_passing(rows, run.staging / "tweet_themes", "id", "theme")
 
         tweets = run.read_table("tweets") if self.tweets is None else self.tweets
         if run.manifest.wording_version != WORDING_VERSION:
@@ -84,8 +97,10 @@ class WriteReport:
             self.options.group_by,
             corrections=self._corrections,
             merge=not self.options.no_merge,
+            for_themes=not self.options.no_themes,
         )
-        return analysis_of(corpus, self.options, run.manifest.settings.timezone, keep)
+        timezone, store = run.manifest.settings.timezone, Store(keep, keep_themes)
+        return analysis_of(corpus, self.options, timezone, self._themes, store)
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,18 @@ from datetime import datetime, timedelta
 from moodmap.analysis.periods import Periods
 
 
-def period_name(start: datetime, periods: Periods, *, is_short: bool = False) -> str:
+def period_name(start: datetime, periods: Periods) -> str:
     local, unit = start.astimezone(periods.zone), periods.unit
     if unit.name == "month":
         return f"{local:%b %Y}"
-    needs_year = not is_short or unit.seconds * periods.count > 200 * 86_400
-    day = f"{local.day} {local:%b}" + f" {local.year}" * needs_year
-    return day if unit.seconds >= 86_400 else f"{day}, {local:%H:%M}"
+    return f"{local.day} {local:%b %Y}" + f", {local:%H:%M}" * (unit.seconds < 86_400)
+
+
+def time_name(time: datetime | None, periods: Periods | None) -> str | None:
+    if time is None or periods is None:
+        return None
+    local = time.astimezone(periods.zone)
+    return f"{local.day} {local:%b %Y, %H:%M}"
 
 
 def span_name(start: datetime, end: datetime, periods: Periods) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections import Counter
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +14,7 @@ from PIL import ImageFont
 WESTERN = str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
 EASTERN = str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc")
 _SIMPLIFIED_CHINESE = 2  # its place in the collection
-_MOST_EMBEDDED = 2000  # characters, of some 300 bytes each
+_MOST_EMBEDDED = 4500  # characters, of some 200 bytes each
 
 
 def font_for(text: str) -> str | None:
@@ -29,8 +30,10 @@ def sized(font: str, size: int) -> ImageFont.FreeTypeFont:
 
 def embedded_font(text: str) -> str | None:
     """Give, as a data URL, the Chinese, Japanese and Korean characters of a text."""
-    unusual = (letter for letter in dict.fromkeys(text) if letter >= "\u2e80")
-    letters = [letter for letter in unusual if letter.isalpha() and font_for(letter) == EASTERN]
+    unusual = (letter for letter, _ in Counter(text).most_common() if letter >= "\u2e80")
+    letters = [
+        letter for letter in unusual if letter < "\U0001f000" and font_for(letter) == EASTERN
+    ]
     if not letters:
         return None
     from fontTools import subset
@@ -43,8 +46,9 @@ def embedded_font(text: str) -> str | None:
     )
     cutter.populate(text="".join(letters[:_MOST_EMBEDDED]))
     cutter.subset(font)
+    font.flavor = "woff"
     font.save(content)
-    return f"data:font/otf;base64,{base64.b64encode(content.getvalue()).decode()}"
+    return f"data:font/woff;base64,{base64.b64encode(content.getvalue()).decode()}"
 
 
 def _has(font: str, letter: str) -> bool:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import math
 import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -10,12 +11,17 @@ from typing import Any
 import jinja2
 import polars as pl
 
-from moodmap.analysis.analyse import MOST_GROUPS, Analysis
-from moodmap.report import charts, clouds
+from moodmap.analysis.groups import MOST_GROUPS
+from moodmap.analysis.results import Analysis
+from moodmap.analysis.spike_contents import MOST_SPIKES
+from moodmap.report import clouds
 from moodmap.report.dates import span_name
-from moodmap.report.details import details, entity_numbers
+from moodmap.report.details import Details
+from moodmap.report.entity_map import VITAL_POINTS, Map, Point, circumplex
 from moodmap.report.findings import Sentence, percent, points
 from moodmap.report.fonts import embedded_font
+from moodmap.report.links import Link, link_to
+from moodmap.report.spike_cards import SpikeCard, spike_cards
 from moodmap.report.styles import LabelStyle, styles_of
 from moodmap.report.tables import report_tables
 from moodmap.report.tables.feelings import leading
@@ -23,7 +29,8 @@ from moodmap.storage.manifest import RunManifest
 from moodmap_udfs.analysis.small_tables import by_distinctiveness
 from moodmap_udfs.emotions import FEELINGS, is_neutral
 
-_MOST_SPIKES = 9
+_SCRIPTS = ("data", "elements", "timeline", "saving", "profile", "panel", "search")  # in order
+_FONT_PLACE = "<style>"
 _MOST_PANELS = 12
 _POINTS = 45
 _PLAIN_LAYOUT = '{% include "table.html.jinja" %}'
@@ -36,7 +43,8 @@ def render_report(
     run: RunManifest,
 ) -> dict[str, bytes]:
     """Return the page and the images, by their paths in an output folder."""
-    styles, numbers = styles_of(analysis.baseline.emotions), entity_numbers(analysis)
+    styles, cards = styles_of(analysis.baseline.emotions), spike_cards(analysis)
+    details = Details(analysis, styles, cards)
     totals = dict(zip(analysis.baseline.emotions, analysis.baseline.tweets, strict=True))
     largest = sorted(totals, key=lambda name: -totals[name])[:_MOST_PANELS]
     shown = sorted(
@@ -44,8 +52,7 @@ def render_report(
         key=lambda style: is_neutral(style.name),
     )
     panels = [_panel(analysis, style) for style in shown]
-    groups = () if analysis.groups is None else analysis.groups["group"]
-    script, templates = _asset("page.js"), _templates()
+    script, templates = "".join(_asset(f"{name}.js") for name in _SCRIPTS), _templates()
     page = templates.get_template("page.html.jinja").render(
         analysis=analysis,
         run=run,
@@ -53,24 +60,23 @@ def render_report(
         styles=styles,
         style_of={style.name: style for style in styles},
         totals=totals,
-        numbers=numbers,
-        names=dict(analysis.entities.select("key", "name").iter_rows()),
+        addresses=details.addresses,
         findings=findings,
         feelings=_feelings(run, csv_tables, styles),
         sections=_sections(csv_tables, templates),
-        maps=_maps(analysis, styles, numbers),
-        time=_time(analysis, styles),
+        maps=_maps(analysis, styles),
+        time=_time(analysis, cards),
         most_groups=MOST_GROUPS,
         panels=panels,
         cloud_size=(clouds.WIDTH, clouds.HEIGHT),
-        details=details(analysis, styles, csv_tables.get("feelings")),
-        font=embedded_font(
-            "".join([*totals, *analysis.entities["name"], *analysis.words["word"], *groups])
-        ),
+        details=details.content,
         css=_asset("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+    if font := embedded_font(page):
+        face = f"@font-face {{ font-family: Embedded; src: url({font}); }}"
+        page = page.replace(_FONT_PLACE, _FONT_PLACE + face, 1)
     images = {
         f"clouds/{_file_name(panel['style'], styles)}-by-{order}.png": clouds.as_png(
             cloud, panel["style"].ink
@@ -88,7 +94,11 @@ def _feelings(
     """Give each feeling in its quadrant's colour, with its tweets and its leading entities."""
     by_name, table = {style.name: style for style in styles}, csv_tables.get("feelings")
     return [
-        (by_name[FEELINGS[name]]._replace(name=name), tweets, leading(table, name).to_dicts())
+        (
+            by_name[FEELINGS[name]]._replace(name=name, gloss=""),
+            tweets,
+            leading(table, name).to_dicts(),
+        )
         for name, tweets in run.feelings.items()
         if table is not None
     ]
@@ -119,27 +129,26 @@ def _panel(analysis: Analysis, style: LabelStyle) -> dict[str, Any]:
     }
 
 
-def _maps(analysis: Analysis, styles: Sequence[LabelStyle], numbers: dict[str, int]) -> list[str]:
+def _maps(analysis: Analysis, styles: Sequence[LabelStyle]) -> list[Map]:
     places, entities = analysis.baseline.places, analysis.entities
     if places is None or entities.is_empty():
         return []
     feelings = by_distinctiveness(entities).filter("is_distinctive", pl.col("emotion") != "Neutral")
     feelings = feelings.unique("key", keep="first", maintain_order=True)
-    by_name, common = {style.name: style for style in styles}, list(numbers)
+    by_name, common = {style.name: style for style in styles}, analysis.subjects.keys
     style_of = {
         key: by_name[emotion] for key, emotion in feelings.select("key", "emotion").iter_rows()
     }
     # The best of each feeling in turn, so that a rare feeling has its place too.
     in_turn = feelings.sort(pl.int_range(pl.len()).over("emotion"), maintain_order=True)["key"]
-    keys = list(dict.fromkeys([*common[:5], *in_turn[:30], *common]))[:_POINTS]
+    keys = list(dict.fromkeys([*common[:VITAL_POINTS], *in_turn[:30], *common]))[:_POINTS]
     rows = entities.with_columns(pl.sum("tweets").over("key")).rows_by_key(
         "key", named=True, unique=True
     )
     [plain] = styles_of(["Neutral"])
     points = [
-        charts.Point(
-            rows[key]["name"],
-            f"#entity-{numbers[key]}",
+        Point(
+            Link(rows[key]["name"], key),
             rows[key]["valence"],
             rows[key]["arousal"],
             rows[key]["tweets"],
@@ -148,25 +157,20 @@ def _maps(analysis: Analysis, styles: Sequence[LabelStyle], numbers: dict[str, i
         for key in keys
     ]
     valence, arousal = analysis.baseline.voice_shares @ places
-    return [charts.circumplex(points, (valence, arousal), is_wide) for is_wide in (True, False)]
+    return [circumplex(points, (valence, arousal), is_wide) for is_wide in (True, False)]
 
 
-def _time(analysis: Analysis, styles: Sequence[LabelStyle]) -> dict[str, Any] | None:
+def _time(analysis: Analysis, cards: Sequence[SpikeCard]) -> dict[str, Any] | None:
     periods, table = analysis.periods, analysis.timeline
-    if periods is None or table is None or analysis.spikes is None:
+    if periods is None or table is None:
         return None
-    # A rise in Neutral is mostly news, and comes last.
-    ranked = sorted(analysis.spikes.to_dicts(), key=lambda spike: is_neutral(spike["emotion"]))
-    spikes = sorted(ranked[:_MOST_SPIKES], key=lambda spike: spike["start"])
-    starts = [periods.start(period) for period in range(periods.count + 1)]
-    marks = {(starts.index(s["start"]), s["emotion"]): n for n, s in enumerate(spikes, 1)}
     return {
-        "span": span_name(starts[0], starts[-1], periods),
-        "charts": [charts.timeline(table, marks, periods, styles, wide) for wide in (True, False)],
-        "spikes": [
-            each | {"when": span_name(each["start"], each["end"], periods)} for each in spikes
-        ],
-        "more_spikes": len(ranked) - len(spikes),
+        "span": span_name(periods.start(0), periods.start(periods.count), periods),
+        "spikes": sorted(
+            (card for card in cards if not card.owner), key=lambda card: card.row["start"]
+        ),
+        "inner_spikes": [card for card in cards if card.owner],
+        "most_spikes": MOST_SPIKES,
         "left_out": sum(analysis.baseline.tweets) - table["tweets"].sum(),
     }
 
@@ -190,5 +194,6 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"number": "{:,}".format, "percent": percent, "points": points}
+    templates.globals |= {"Link": Link, "link_to": link_to, "exp": math.exp}
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return templates

@@ -11,7 +11,12 @@ class LabelStyle(NamedTuple):
     name: str
     fill: str
     ink: str  # dark enough for text
-    gloss: str = ""
+    gloss: str = ""  # people's words for it
+    aimed: str = ""  # what goes before the name of an entity, as in `Anger at`
+
+    @property
+    def title(self) -> str:
+        return self.gloss or self.name
 
     @property
     def is_dark(self) -> bool:
@@ -34,11 +39,11 @@ _USUAL = {
     "neutral": _GREY,
 }
 _KNOWN = [
-    LabelStyle("HappyActive", *_ORANGE, "excited, proud, delighted"),
-    LabelStyle("HappyInactive", *_GREEN, "calm, content, relieved"),
-    LabelStyle("Neutral", *_GREY, "no clear feeling"),
-    LabelStyle("UnhappyInactive", *_BLUE, "sad, tired, bored"),
-    LabelStyle("UnhappyActive", *_RED, "angry, anxious, annoyed"),
+    LabelStyle("HappyActive", *_ORANGE, "excited or delighted", "Delight in"),
+    LabelStyle("HappyInactive", *_GREEN, "calm or content", "Contentment with"),
+    LabelStyle("Neutral", *_GREY, "neutral"),
+    LabelStyle("UnhappyInactive", *_BLUE, "sad or tired", "Sadness over"),
+    LabelStyle("UnhappyActive", *_RED, "angry or anxious", "Anger at"),
 ]
 
 

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import ArrayType, BinaryType, StructField, StructType
+from pyspark.sql.types import ArrayType, BinaryType, DataType, StructField, StructType
 
 from moodmap.spark.internals import to_arrow_schema
 from moodmap.spark.session import prepare_workers
@@ -67,6 +68,14 @@ class Scan:
         """Fill `schema` from what `compute` makes of each batch, and otherwise from the batch."""
         step = partial(map_batches, compute=compute, schema=to_arrow_schema(schema))
         return self.then(step, schema)
+
+    def adding(self, compute: Compute, **columns: DataType) -> "Scan":
+        """A column that is made again is moved to the end."""
+        kept = [field for field in self.schema if field.name not in columns]
+        return self.mapped(compute, StructType([*kept, *starmap(StructField, columns.items())]))
+
+    def select(self, *columns: str) -> "Scan":
+        return self.mapped(lambda _: {}, StructType([self.schema[name] for name in columns]))
 
     def result(self) -> DataFrame:
         """Hand the rows to the JVM."""

@@ -30,7 +30,7 @@ def _code() -> str:
     files = (
         file
         for root in roots
-        for kind in ("*.py", "page.*", "*.jinja")
+        for kind in ("*.py", "*.css", "*.js", "*.jinja")
         for file in sorted(root.rglob(kind))
     )
-    return hashlib.sha256(b"".join(f.read_bytes() for f in files if f.suffix != ".pyc")).hexdigest()
+    return hashlib.sha256(b"".join(f.read_bytes() for f in files)).hexdigest()

@@ -12,6 +12,10 @@ _REPORT = (
     f"(?:entity_counts|groups|timeline|entity_timeline|spikes|words|examples|group_entities){_PARTS}"
     r"|clouds/[^/]+-by-(?:count|distinctiveness)\.png|report\.html|top_entities\.csv"
 )
+_THEMES = (
+    f"(?:themes|tweet_themes|theme_counts|theme_timeline|entity_themes|group_themes){_PARTS}"
+    r"|themes\.csv"
+)
 _SCORER = (
     r"(?:classifier|neutral|towards)(?:/first|/second|/pretrained)*/"
     r"(?:(?:features|lexicon|merge|emotions|tokenizer|symbols)\.json|masks\.json\.gz"
@@ -39,6 +43,8 @@ def _files_of_run(marker: bytes) -> str:
             patterns.append(r"for_and_against\.csv")
         if run["settings"].get("no_merge") is False:
             patterns.append(r"merged_names\.csv")
+        if run["settings"].get("no_themes") is False:
+            patterns.append(_THEMES)
         if run.get("feelings"):
             patterns.append(r"feelings\.csv")
         if run["models"]["emotion"].get("classifier") == "symbols":

@@ -36,6 +36,7 @@ class Settings(_Record):
     no_retweets: bool = ReadOptions.no_retweets
     sample: float = ReadOptions.sample
     group_by: str | None = None
+    themes: str | None = None
 
 
 class EmotionModel(_Record):

@@ -15,7 +15,7 @@ from moodmap.spark.internals import to_arrow_schema
 from moodmap.spark.scan import Scan
 from moodmap.storage.paths import Location, has_scheme
 from moodmap_udfs.runtime.batches import Batches
-from moodmap_udfs.runtime.part_writer import VARIED, write_part
+from moodmap_udfs.runtime.part_writer import VARIED, write_part, write_whole
 
 _WRITTEN = StructType(
     fields_of({"file": StringType(), "values": ArrayType(StringType()), "rows": LongType()})
@@ -74,6 +74,26 @@ def write_scan(rows: Scan, target: Location, *by: str) -> Tally:
         write_empty(rows.schema, target)
     (target / "_SUCCESS").write(b"")
     return counts
+
+
+def write_in_passing(rows: Scan, target: Location, *columns: str) -> Scan:
+    """Store some columns of the rows. On a disk that happens when they are next scanned."""
+    chosen = rows.select(*columns)
+    if has_scheme(target.path):
+        write_scan(chosen, target)
+        return rows
+    write_empty(chosen.schema, target)  # in case there is no row
+    folder = Path(target.path).resolve()
+
+    def write(batches: Batches) -> Batches:
+        task: Any = TaskContext.get()
+        # A second attempt at the task writes the same rows under the same name.
+        with write_whole(folder / f"part-{task.partitionId():05}.parquet") as store:
+            for batch in batches:
+                store(batch.select(columns))
+                yield batch
+
+    return rows.then(write, rows.schema)
 
 
 def write_empty(schema: StructType, target: Location) -> None:

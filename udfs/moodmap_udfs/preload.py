@@ -7,7 +7,7 @@ _MODULES = (
     "pandas",
     "pyarrow.parquet",
     "moodmap_udfs.annotate",
-    "moodmap_udfs.analysis.small_tables",
+    "moodmap_udfs.analysis.in_spikes",
 )
 
 

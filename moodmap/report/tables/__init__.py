@@ -6,7 +6,7 @@ from functools import cache
 
 import polars as pl
 
-from moodmap.analysis.analyse import Analysis
+from moodmap.analysis.results import Analysis
 from moodmap.storage.manifest import RunManifest
 from moodmap_udfs.plugins import kinds_in, module_of
 
@@ -17,6 +17,7 @@ TEXT_COLUMNS = (
     "alias",
     "merged",
     "symbol",
+    "phrases",
 )  # even where they hold only digits
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodmap.analysis.analyse import Analysis
+from moodmap.analysis.results import Analysis
 from moodmap.report.tables import ReportTable
 from moodmap.storage.manifest import RunManifest
 

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from moodmap.analysis.analyse import Analysis
 from moodmap.analysis.counts import net_scores
+from moodmap.analysis.results import Analysis
 from moodmap.console import show_table
 from moodmap.report.findings import points
 from moodmap.report.tables import ReportTable
@@ -13,25 +13,27 @@ from moodmap_udfs.emotions import opposed_polarities
 _SHOWN = 15
 _LAYOUT = """
 <table>
-  <thead><tr><th></th>
-    <th class="number optional">Tweets</th><th class="number">For</th>
-    <th class="number">Against</th><th class="number optional">Neither</th>
+  <thead><tr><th>Name</th>
+    <th class="number">Tweets</th><th class="number">For</th>
+    <th class="number">Against</th><th class="number">Neither</th>
     <th class="number">Net</th><th class="number">Interval</th>
   </tr></thead>
   {% for row in (table if table["key"].has_nulls() else table.head(20)).to_dicts() %}
   <tr>
-    <td>{{ entity(row.name, row.key) }}</td>
-    <td class="number quiet optional">{{ row.tweets | number }}</td>
+    <td>{{ entity(row.name, row.key) if row.key else link(link_to("group", row.name)) }}</td>
+    <td class="number quiet">{{ row.tweets | number }}</td>
     <td class="number">{{ (row.for / row.tweets) | percent }}</td>
     <td class="number">{{ (row.against / row.tweets) | percent }}</td>
-    <td class="number optional">{{ (row.neither / row.tweets) | percent }}</td>
+    <td class="number">{{ (row.neither / row.tweets) | percent }}</td>
     <td class="number"><b>{{ row.net | points }}</b></td>
     <td class="number quiet">{{ row.net_low | points }} to {{ row.net_high | points }}</td>
   </tr>
   {% endfor %}
 </table>
 <p class="quiet">Net is the share for less the share against, in points. Its 95% interval counts
-the copies of a text once. These are tweets, not voters.</p>
+the copies of a text once. These are tweets, not voters.
+{% if table | length > 20 and not table["key"].has_nulls() %}These are the 20 commonest of the
+{{ table | length }} in for_and_against.csv.{% endif %}</p>
 """
 
 

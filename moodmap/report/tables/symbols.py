@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodmap.analysis.analyse import Analysis
+from moodmap.analysis.results import Analysis
 from moodmap.console import say
 from moodmap.ml.evaluation.emoji_agreement import symbol_counts
 from moodmap.report.tables import ReportTable

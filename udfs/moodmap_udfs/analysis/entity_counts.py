@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from moodmap_udfs.analysis.counted import Uses, authors_of, emotion_numbers, entities_in, groups_of
-from moodmap_udfs.analysis.measures import Baseline, with_measures
+from moodmap_udfs.analysis.measures import Baseline, with_measures, with_net_scores
 from moodmap_udfs.emotions import TOWARDS, opposed_polarities
 from moodmap_udfs.entities.spans import MENTION, SPAN_TYPES
 from moodmap_udfs.hashing import hash_words
@@ -92,15 +92,15 @@ def condensed(occurrences: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([occurrences.filter(~is_common), *parts])
 
 
-def count_voices(occurrences: pl.DataFrame) -> pl.DataFrame:
-    """Count the distinct `texts` and the `voices` of each `key` and `emotion`.
+def count_voices(occurrences: pl.DataFrame, *by: str) -> pl.DataFrame:
+    """Count the distinct `texts` and the `voices` of each `key`, `emotion` and any more columns.
 
     A text is credited to one of its authors, and an author has one voice on a key, which is shared
     between their texts. So neither many copies of a text nor many texts of an account add any.
     """
     texts = (
         occurrences.drop_nulls("wording")
-        .group_by("key", "emotion", "wording")
+        .group_by("key", "emotion", *by, "wording")
         .agg(pl.min("author", "weight", "side"))
     )
     has_authors = texts["author"].is_not_null().any()
@@ -109,7 +109,7 @@ def count_voices(occurrences: pl.DataFrame) -> pl.DataFrame:
     return (
         texts.with_columns(voices=weight)
         .with_columns(**_by_side("voices"))
-        .group_by("key", "emotion")
+        .group_by("key", "emotion", *by)
         .agg(pl.len().cast(pl.Int64).alias("texts"), pl.sum("voices", *_by_side("voices")).round(4))
     )
 
@@ -139,7 +139,8 @@ def count_keys(
         .drop("fraction")
     )
     both = pl.concat([lone.with_columns(**_by_side("voices")).select(totals.columns), totals])
-    counts = with_measures(both.with_columns(has_side=pl.col("side") != _NO_SIDE), baseline)
+    counts = with_net_scores(both.with_columns(has_side=pl.col("side") != _NO_SIDE))
+    counts = with_measures(counts, baseline)
     return counts.join(merged, on="written_key", how="left").with_columns(
         emotion=pl.lit(pl.Series(baseline.emotions)).gather("emotion"),
         type=pl.lit(pl.Series(SPAN_TYPES)).gather("type"),

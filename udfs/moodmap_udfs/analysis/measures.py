@@ -1,6 +1,6 @@
 """How particular an entity is to an emotion, and where that puts it on the circumplex."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,13 +45,9 @@ class Baseline:
 
 
 def with_measures(counts: pl.DataFrame, baseline: Baseline) -> pl.DataFrame:
-    """Take whole keys, with the number of the `emotion`, and `tweets` and `voices` by side too."""
+    """Take whole keys, with the number of the `emotion`, its `tweets` and its `voices`."""
     emotion, tweets, voices = (counts[name].to_numpy() for name in ("emotion", "tweets", "voices"))
-    entity = np.unique(counts["key"].to_numpy(), return_inverse=True)[1]
-
-    def of_entity(values: np.ndarray) -> np.ndarray:
-        return np.bincount(entity, values)[entity]
-
+    of_entity = _adder(counts)
     usual, all_voices = baseline.voice_shares[emotion], of_entity(voices)
     # A rare emotion needs a stronger prior, or one tweet would be enough.
     prior = np.maximum(PRIOR_VOICES, _LEAST_PRIOR_WITHIN / usual)
@@ -82,24 +78,16 @@ def with_measures(counts: pl.DataFrame, baseline: Baseline) -> pl.DataFrame:
         "high": log_odds + margin,
         **places,
     }
-    nets = _net_scores(counts, of_entity)
-    measured = counts.with_columns(
-        **measures,
-        **nets,
-        is_distinctive=is_distinctive,
-        has_side=of_entity(counts["has_side"].to_numpy()) > 0,
-    ).rename({"tweets_for": "for", "tweets_against": "against"})
-    rounded = measured.with_columns(pl.col(*measures, *nets).cast(pl.Float64).round(4))
-    return rounded.with_columns(pl.when("has_side").then(pl.col("for", "against", *nets)))
+    return _with_rounded(counts, measures).with_columns(is_distinctive=is_distinctive)
 
 
-def _net_scores(
-    counts: pl.DataFrame, of_entity: Callable[[np.ndarray], np.ndarray]
-) -> dict[str, np.ndarray]:
-    """`net` counts tweets. Its interval rests on voices, and is widened to reach it.
+def with_net_scores(counts: pl.DataFrame) -> pl.DataFrame:
+    """Take whole keys, with `tweets` and `voices` by side too, and whether a row `has_side`.
 
-    So an entity is only clearly praised, or blamed, if its tweets and its voices agree.
+    `net` counts tweets. Its interval rests on voices, and is widened to reach it. So an entity
+    is only clearly praised, or blamed, if its tweets and its voices agree.
     """
+    of_entity = _adder(counts)
     tweets, tweets_for, tweets_against, voices, voices_for, voices_against = (
         of_entity(counts[f"{unit}{side}"].to_numpy())
         for unit in ("tweets", "voices")
@@ -109,8 +97,23 @@ def _net_scores(
     lean = (voices_for - voices_against) / (voices + 2)
     variance = ((voices_for + voices_against + 1) / (voices + 2) - lean**2) / (voices + 2)
     net, margin = (tweets_for - tweets_against) / tweets, 1.96 * np.sqrt(variance)
-    return {
+    nets = {
         "net": net,
         "net_low": np.clip(lean - margin, -1, net),
         "net_high": np.clip(lean + margin, net, 1),
     }
+    scored = _with_rounded(counts, nets).rename({"tweets_for": "for", "tweets_against": "against"})
+    has_side = pl.Series(of_entity(counts["has_side"].to_numpy()) > 0)
+    return scored.with_columns(pl.when(has_side).then(pl.col("for", "against", *nets)))
+
+
+def _adder(counts: pl.DataFrame) -> Callable[[np.ndarray], np.ndarray]:
+    """Its function gives each row the sum of some values over the rows of the same key."""
+    entity = counts["key"].rank("dense").to_numpy()
+    return lambda values: np.bincount(entity, values)[entity]
+
+
+def _with_rounded(
+    counts: pl.DataFrame, columns: Mapping[str, pl.Expr | np.ndarray]
+) -> pl.DataFrame:
+    return counts.with_columns(**columns).with_columns(pl.col(*columns).cast(pl.Float64).round(4))

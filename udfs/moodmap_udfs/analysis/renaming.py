@@ -1,5 +1,8 @@
 """Give entities other keys and names than they were stored with, as the analysis reads them."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -25,13 +28,23 @@ def apply_corrections(batch: pa.RecordBatch, *, aliases: Aliases) -> Columns:
     return _renamed(batch, listed.keys, listed.names) | {"types": retyped}
 
 
-def apply_merges(batch: pa.RecordBatch, *, merges: pl.DataFrame) -> Columns:
-    """`merges` gives the `key` and the `name` of the entity that each `variant` key belongs to."""
-    keys = Vocabulary.of(batch["keys"].flatten())
-    rows = HashIndex.of(hash_words(merges["variant"])).find(keys.hashes)
-    merged, chosen = keys + Vocabulary.of(merges["key"]), np.arange(len(keys))
-    names = merges["name"].to_arrow().cast(pa.string()).take(pa.array(rows, mask=rows < 0))
-    return _renamed(batch, merged[np.where(rows < 0, chosen, len(keys) + rows)], names)
+@dataclass(frozen=True)
+class Merger:
+    merges: pl.DataFrame  # the `key` and the `name` of the entity that each `variant` key joins
+
+    def __call__(self, batch: pa.RecordBatch) -> Columns:
+        keys = Vocabulary.of(batch["keys"].flatten())
+        rows, (merged, names) = self._variants.find(keys.hashes), self._entities
+        chosen = np.where(rows < 0, np.arange(len(keys)), len(keys) + rows)
+        return _renamed(batch, (keys + merged)[chosen], names.take(pa.array(rows, mask=rows < 0)))
+
+    @cached_property
+    def _variants(self) -> HashIndex:
+        return HashIndex.of(hash_words(self.merges["variant"]))
+
+    @cached_property
+    def _entities(self) -> tuple[Vocabulary, pa.Array]:
+        return Vocabulary.of(self.merges["key"]), self.merges["name"].to_arrow().cast(pa.string())
 
 
 def _renamed(batch: pa.RecordBatch, keys: Vocabulary, names: pa.Array) -> dict[str, pa.Array]:

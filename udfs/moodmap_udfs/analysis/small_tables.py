@@ -2,21 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moodmap_udfs.analysis.counted import Clock, Uses, authors_of, emotion_numbers
+from moodmap_udfs.analysis.counted import Uses, authors_of
 from moodmap_udfs.analysis.entity_counts import WORDINGS
-from moodmap_udfs.emotions import FEELINGS
-from moodmap_udfs.hashing import HashIndex, hash_words
-from moodmap_udfs.runtime.batches import Columns
 from moodmap_udfs.runtime.summaries import Summary
-from moodmap_udfs.text.tokens import offsets_of, unescape
 
 LONGEST_TEXT = 400
-FOLLOWED = ("followed", "followed_emotions")
+NAME_SEPARATOR = " , "
 _NAMES_A_TEXT = 10  # in a sample; a text's copies can mention any number of accounts
 
 
@@ -50,6 +45,23 @@ def sampled_names(fraction: float) -> Summary:
     return Summary(of_batch, merge)
 
 
+def sampled_posts(fraction: float, most: int) -> Summary:
+    """Give the `most` texts of lowest hash, with `names` and `emotion`. `fraction` spares work."""
+
+    def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
+        few = batch.filter(batch["wording"].to_numpy() <= fraction * WORDINGS)
+        names = pl.Series(few["spellings"]).list.head(_NAMES_A_TEXT).list.join(NAME_SEPARATOR)
+        rows = pl.DataFrame(few.select(["wording", "emotion", "text"]))
+        return rows.with_columns(pl.col("text").str.head(LONGEST_TEXT), names=names.fill_null(""))
+
+    def merge(rows: pl.DataFrame) -> pl.DataFrame:
+        is_early = pl.col("wording") <= pl.col("wording").unique().bottom_k(most).max()
+        in_order = rows.drop_nulls().filter(is_early).sort(rows.columns)
+        return in_order.unique("wording", keep="first", maintain_order=True)
+
+    return Summary(of_batch, merge)
+
+
 def spans_by_hour() -> Summary:
     """Give the `first` and the `last` second of each `hour`, and its `tweets`."""
 
@@ -63,79 +75,6 @@ def spans_by_hour() -> Summary:
 
     def merge(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.group_by("hour").agg(pl.min("first"), pl.max("last"), pl.sum("tweets"))
-
-    return Summary(of_batch, merge)
-
-
-def tweets_by_period(clock: Clock, emotions: Sequence[str]) -> Summary:
-    def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        return _tally(period=clock.periods_of(batch), emotion=emotion_numbers(batch, emotions))
-
-    return Summary(of_batch, _add_up)
-
-
-def find_followed(
-    batch: pa.RecordBatch, *, keys: Sequence[str], emotions: Sequence[str]
-) -> Columns:
-    """List those of some `keys` that each tweet names, and their emotions, both by number."""
-    uses = Uses.of(batch)
-    found = HashIndex.of(hash_words(keys)).find(uses.keys)
-    uses = uses.only(found >= 0)
-    offsets = offsets_of(np.bincount(uses.tweets, minlength=len(batch)))
-    lists = zip(FOLLOWED, (found[found >= 0], uses.emotion_numbers(batch, emotions)), strict=True)
-    return {name: pa.ListArray.from_arrays(offsets, values) for name, values in lists}
-
-
-def uses_by_period(clock: Clock) -> Summary:
-    """`key` is a place among the keys that are followed."""
-
-    def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, emotions, tweets = _followed(batch)
-        return _tally(key=found, period=clock.periods_of(batch)[tweets], emotion=emotions)
-
-    return Summary(of_batch, _add_up)
-
-
-def uses_by_feeling(emotions: Sequence[str]) -> Summary:
-    """`key` is a place among the keys that are followed, and `feeling` one among the FEELINGS.
-
-    An entity that does not share its tweet's emotion does not share its feeling either.
-    """
-
-    def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        found, numbers, tweets = _followed(batch)
-        feelings = pc.index_in(batch["feeling"], pa.array(list(FEELINGS))).take(tweets)
-        rows = pl.DataFrame({"key": found, "feeling": feelings})
-        rows = rows.filter(numbers == emotion_numbers(batch, emotions)[tweets]).drop_nulls()
-        return _add_up(rows.with_columns(tweets=pl.lit(1, pl.Int64)))
-
-    return Summary(of_batch, _add_up)
-
-
-def texts_of(keys: Sequence[str], emotions: Sequence[str], fractions: np.ndarray) -> Summary:
-    """Draw a fraction of the distinct texts of each key, in a row of `fractions`, and emotion."""
-
-    def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        (found, numbers, tweets), wordings = _followed(batch), batch["wording"].to_numpy()
-        is_drawn = wordings[tweets] < fractions[found, numbers] * WORDINGS
-        is_drawn &= batch["text"].is_valid().to_numpy(zero_copy_only=False)[tweets]
-        rows, which = np.unique(tweets[is_drawn], return_inverse=True)
-        few = batch.select(["wording", "confidence", "text", "author", "is_retweet"]).take(rows)
-        # Cut first, or a long text would be copied whole for each of its entities.
-        texts = pl.DataFrame(few.select(["wording", "confidence"])).with_columns(
-            authors_of(few), text=unescape(few["text"]).str.head(LONGEST_TEXT + 1)
-        )
-        return merge(
-            texts[which].with_columns(
-                key=pl.Series(keys, dtype=pl.String)[found[is_drawn]],
-                emotion=pl.Series(emotions, dtype=pl.String)[numbers[is_drawn]],
-            )
-        )
-
-    def merge(rows: pl.DataFrame) -> pl.DataFrame:
-        is_retweet = pl.col("text").str.starts_with("RT @")  # an original is better
-        best_first = rows.sort(is_retweet, "text", "author", "confidence")
-        return best_first.unique(["key", "emotion", "wording"], keep="first")
 
     return Summary(of_batch, merge)
 
@@ -173,18 +112,3 @@ def commonest_by_segment(most: int) -> Summary:
         return in_order.filter(pl.int_range(pl.len()).over("segment") < most)
 
     return Summary(lambda batch: merge(pl.DataFrame(batch)), merge)
-
-
-def _followed(batch: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give the key's place, the emotion's and the tweet, for each use of a key that is followed."""
-    keys, emotions = (batch[name].flatten().to_numpy() for name in FOLLOWED)
-    return keys, emotions, batch["followed"].value_parent_indices().to_numpy()
-
-
-def _tally(**columns: np.ndarray) -> pl.DataFrame:
-    rows = pl.DataFrame(columns).filter(pl.col("period") >= 0)
-    return _add_up(rows.with_columns(tweets=pl.lit(1, pl.Int64)))
-
-
-def _add_up(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.group_by(pl.exclude("tweets")).agg(pl.sum("tweets"))

@@ -22,19 +22,7 @@ def write_part(batches: Batches, file: Path, by: Sequence[str]) -> Batches:
     batches = filter(len, batches)
     if (first := next(batches, None)) is None:
         return
-    names = first.schema.names
-    with pq.ParquetWriter(
-        file,
-        first.schema,
-        use_dictionary=[
-            *(name for name in names if name not in VARIED),
-            "entities.list.element.type",
-        ],
-        compression="zstd",
-        compression_level=_FAST_LEVEL,
-        write_statistics=[name for name in names if name in _FILTERED_BY],
-        store_schema=False,
-    ) as writer:
+    with _writer(file, first.schema) as writer:
         for batch in itertools.chain([first], batches):
             writer.write_batch(batch)
             tally = (
@@ -60,9 +48,22 @@ def write_whole(file: Path) -> Iterator[Callable[[pa.RecordBatch], None]]:
         def write(batch: pa.RecordBatch) -> None:
             if not writers:
                 file.parent.mkdir(parents=True, exist_ok=True)
-                writers.append(stack.enter_context(pq.ParquetWriter(draft, batch.schema)))
+                writers.append(stack.enter_context(_writer(draft, batch.schema)))
             writers[0].write_batch(batch)
 
         yield write
     if writers:
         draft.replace(file)
+
+
+def _writer(file: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    repeated = [name for name in schema.names if name not in VARIED]
+    return pq.ParquetWriter(
+        file,
+        schema,
+        use_dictionary=[*repeated, "entities.list.element.type"],
+        compression="zstd",
+        compression_level=_FAST_LEVEL,
+        write_statistics=[name for name in schema.names if name in _FILTERED_BY],
+        store_schema=False,
+    )
