@@ -108,7 +108,7 @@ def _score(
     # A rise that stays is a new level, so a spike must stand above each side on its own too.
     for side, count in zip((before, after), neighbours, strict=True):
         can_spike &= (count < _LEAST_NEIGHBOURS) | (
-            _against(counts, side)[0] / wander >= threshold / 2
+            _against(counts, side)[0] / wander >= 0.75 * threshold
         )
     return _Scores(surprises * can_spike, usual)
 

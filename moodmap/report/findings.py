@@ -99,7 +99,7 @@ def _reasons(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[S
     excess = tweets * (1 - pl.col("usual_share") / pl.col("share"))
     found = (
         crossed.with_columns(is_main=tweets == tweets.max().over("key", "emotion"))
-        .filter("is_distinctive", pl.col("emotion").is_in(feelings))
+        .filter("is_distinctive", pl.col("emotion").is_in(feelings), excess > 0)
         .sort(-excess, "key", "emotion", "theme")
         .unique("key", keep="first", maintain_order=True)
     )

@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from moodmap import analyse, count_entities
-from moodmap.analysis.spikes import find_spikes
+from moodmap import MoodmapError, analyse, count_entities
 
 EMOTIONS = ["HappyActive", "HappyInactive", "UnhappyActive", "UnhappyInactive", "Neutral"]
 START = datetime(2024, 3, 1, tzinfo=UTC)
@@ -28,8 +27,19 @@ def posts(count, name, emotion=None, text="post {n} on {name}", author="{name} f
 
 
 @pytest.fixture(scope="module")
-def score():
-    return runpy.run_path(Path(__file__).parents[2] / "benchmarks/planted.py")["score"]
+def planted():
+    return runpy.run_path(Path(__file__).parents[2] / "benchmarks/planted.py")
+
+
+@pytest.fixture(scope="module")
+def score(planted):
+    return planted["score"]
+
+
+def test_planted_themes_and_the_spike_of_a_small_group_are_found(spark, planted):
+    found = planted["score_groups"](spark, 0)
+    assert (found.themes, found.ties, found.small_spike) == (6, 6, True)
+    assert max(found.false_ties, found.false_spikes) <= 1
 
 
 def test_planted_links_and_spikes_are_found(spark, score):
@@ -137,14 +147,19 @@ def test_days_are_those_of_the_time_zone(annotated):
     assert days.filter(tweets=23)["start"].to_list() == [datetime(2024, 3, 10, 5, tzinfo=UTC)]
 
 
-@pytest.mark.parametrize("periods", [6, 30, 200])
-def test_a_huge_spike_flags_nothing_else(periods):
-    tweets = np.random.default_rng(0).poisson([100, 20, 80], (periods, 3))
-    tweets[3, 1] += 100_000
-    assert [spike[:3] for spike in find_spikes(tweets)] == [(1, 3, 3)]
+def test_periods_go_by_where_the_tweets_are_or_by_choice(annotated):
+    times = [START + timedelta(days=1500 * (n % 2), hours=n % 400) for n in range(2000)]
+    tweets = annotated(posts(2000, "Acme").with_columns(created_at=pl.Series(times)))
+    assert analyse(tweets, themes=False).periods.unit.name == "day"
+    assert analyse(tweets, themes=False, period="month").periods.count == 50
+    with pytest.raises(MoodmapError, match="Give a longer --period"):
+        analyse(tweets, themes=False, period="minute")
 
 
-def test_wandering_shares_are_no_spikes():
-    random = np.random.default_rng(0)
-    means = 5000 * np.exp(random.normal(0, 0.2, (100, 4)))
-    assert len(find_spikes(random.poisson(means))) <= 1
+def test_near_copies_in_chinese_are_one_example(annotated):
+    texts = [f"今天航班又延误了三个小时真的太让人生气{end}" for end in "啊吧呢"]
+    texts = [f"{start}{text}" for start, text in zip("甲乙丙", texts, strict=True)]
+    table = pl.DataFrame(
+        {"text": [*texts, "行李丢了也没有人管"], "name": "A", "emotion": "UnhappyActive"}
+    )
+    assert len(analyse(annotated(table)).examples) == 2

@@ -1,12 +1,15 @@
 """The report of awkward corpora."""
 
+import base64
 import io
 import itertools
+import re
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
+from fontTools.ttLib import TTFont
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -52,7 +55,8 @@ def analysis(annotated):
     found = analyse(annotated(table), group_by="text")
     emotions, tweets, voices = found.baseline.emotions, found.baseline.tweets, found.baseline.voices
     baseline = type(found.baseline)([*emotions, "Neutral"], [*tweets, 0], [*voices, 0])
-    return replace(found, corpus=replace(found.corpus, baseline=baseline))
+    corpus = replace(found.corpus, baseline=baseline)
+    return replace(found, follower=replace(found.follower, corpus=corpus))
 
 
 @pytest.fixture
@@ -62,6 +66,7 @@ def page(analysis, visit, tmp_path):
 
 
 def test_names_and_texts_stay_text(page):
+    page.get_by_label("Type").select_option("Organisations")
     assert page.locator("#explorer bdi").all_text_contents() == list(COUNTS)
     page.locator("#explorer a", has_text=MARKUP).click()
     expect(page.locator("blockquote").first).to_contain_text(f"{MARKUP} <b>")
@@ -83,6 +88,19 @@ def test_the_page_brings_its_own_chinese_glyphs(page):
         page.evaluate("document.fonts.load('1em Embedded', '武汉').then(faces => faces.length)")
         == 1
     )
+
+
+def test_it_brings_those_of_the_examples_too(annotated):
+    table = pl.DataFrame({"text": ["航班延误，行李丢失。"], "name": "A", "emotion": "Neutral"})
+    page = rendered(analyse(annotated(table)))["report.html"].decode()
+    font = TTFont(io.BytesIO(base64.b64decode(re.search(r"woff;base64,([^)]+)", page)[1])))
+    assert set(map(chr, font.getBestCmap())) == set(table["text"][0])
+
+
+def test_a_saved_table_holds_no_formula(page):
+    with page.expect_download() as saving:
+        page.locator(".panels article").first.get_by_text("Save table").first.click()
+    assert '"\'=1+1","ORG","1"' in saving.value.path().read_text("utf-8")
 
 
 def test_images_have_real_glyphs():
@@ -109,7 +127,7 @@ def test_any_label_set_and_the_longest_texts_fit_in_five_megabytes(annotated, vi
         (
             f"../label <{label}>",
             f"Name {name}",
-            "".join(map(chr, random.integers(0x4E00, 0x5000, 450))),
+            "".join(map(chr, random.integers(0x4E00, 0x9000, 450))),
         )
         for label, name, _ in itertools.product(range(6), range(400), range(3))
         for name in [name if name < 300 else name + 100 * label]
@@ -117,12 +135,18 @@ def test_any_label_set_and_the_longest_texts_fit_in_five_megabytes(annotated, vi
     ]
     found = analyse(annotated(pl.DataFrame(rows, ["emotion", "name", "text"], orient="row")))
     assert found.examples["text"].str.len_bytes().sum() > 500_000
-    longer = found.examples.select(pl.all().repeat_by(10).explode())
-    files = rendered(replace(found, examples=longer))
+    longer = found.profiles.examples.select(pl.all().repeat_by(10).explode())
+    files = rendered(replace(found, profiles=replace(found.profiles, examples=longer)))
     assert len(files["report.html"]) < 5_000_000
     assert "clouds/label 1-by-count.png" in files
     write_files(locate(tmp_path), files)
-    expect(visit(tmp_path).locator("#map")).to_contain_text("not the quadrants")
+    expect((page := visit(tmp_path)).locator("#map")).to_contain_text("not the quadrants")
+    for key, note in (
+        (found.subjects.keys[-1], "would not fit"),
+        (found.other_entities["key"][-1], "only its counts"),
+    ):
+        page.evaluate("key => location.hash = addressOf('entity', key)", key)
+        expect(page.locator("dialog")).to_contain_text(note)
 
 
 @pytest.mark.parametrize(

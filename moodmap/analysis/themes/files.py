@@ -43,6 +43,8 @@ def _rows_in(path: str) -> Iterator[tuple[str, list[str]]]:
     content = read_text(path)
     table = find_table(content, _is_header)
     header = list(map(plain_name, table.header)) if table else ["name"]
+    if table and not any(name.startswith(_PHRASE_COLUMNS) for name in header) and any(header[1:]):
+        raise InputError(f"{path} has no column of phrases. If one holds them, name it phrases.")
     name_at = header.index(next(name for name in _NAME_COLUMNS if name in header))
     for row in table.rows if table else rows_of(content):
         cells = dict(enumerate(re.sub(TEXT_MARK, "", cell.strip()) for cell in row))
@@ -59,7 +61,7 @@ def _is_header(row: list[str]) -> bool:
     has_phrases = any(
         re.fullmatch(rf"(?:{'|'.join(_PHRASE_COLUMNS)})s?\d*", name) for name in names
     )
-    return has_phrases and not set(names).isdisjoint(_NAME_COLUMNS)
+    return names[0] == "name" or (has_phrases and not set(names).isdisjoint(_NAME_COLUMNS))
 
 
 def _check(themes: list[Theme], source: str) -> None:

@@ -17,7 +17,7 @@ _OWN_SHARE = 0.4  # of a term's texts must be in a cluster, for it to be a phras
 _NAME_SHARE = 0.15  # of the first phrase's texts, for another to be in the name
 _SYNONYMS = 0.45  # as a cosine. A name has only one of two.
 _SET_PHRASE = 0.35  # of a term's uses must be beside one word, as in `on hold`
-_PARTICLES = ("on", "in", "off", "out", "up")
+_PARTICLES = ("on", "off", "out", "up")
 
 
 def learn_themes(sample: pl.DataFrame) -> list[Theme]:

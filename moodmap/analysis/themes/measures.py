@@ -55,7 +55,7 @@ def cross_themes(trail: Trail) -> pl.DataFrame:
         "theme",
         "tweets",
         pl.col("share", "usual_share").round(4),
-        is_distinctive=(pl.col("share") >= _LEAST_LIFT * pl.col("usual_share")) & is_clear,
+        is_distinctive=is_clear & (voices >= _LEAST_LIFT * usual * total),
     )
     return measured.sort(*_PAIR, -pl.col("tweets"), "theme")
 

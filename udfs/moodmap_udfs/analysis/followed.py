@@ -94,6 +94,16 @@ class Members(NamedTuple):
         wordings = batch["wording"].to_numpy()[self.tweets]
         return self.only(wordings < fractions[self.subjects, self.emotions] * WORDINGS)
 
+    def share_emotion(self, batch: pa.RecordBatch) -> np.ndarray:
+        return self.emotions == batch["own_emotion"].to_numpy()[self.tweets]
+
+    def with_themes(self, batch: pa.RecordBatch, **more: np.ndarray | pl.Series) -> pl.DataFrame:
+        """In `love A, but B lost my bag`, the lost bag is no reason for loving A."""
+        themes = batch["theme"].fill_null(NO_THEME).to_numpy()[self.tweets]
+        return self.table(**more).with_columns(
+            theme=np.where(self.share_emotion(batch), themes, NO_THEME)
+        )
+
     def table(self, **by_tweet: np.ndarray | pl.Series) -> pl.DataFrame:
         columns = {name: values[self.tweets] for name, values in by_tweet.items()}
         return pl.DataFrame({"subject": self.subjects, "emotion": self.emotions, **columns})
@@ -109,7 +119,7 @@ def tweets_by_period() -> Summary:
 
 def tweets_by_theme() -> Summary:
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
-        return tally(Members.of(batch).table(theme=_themes(batch)))
+        return tally(Members.of(batch).with_themes(batch))
 
     return Summary(of_batch, add_up)
 
@@ -119,7 +129,7 @@ def tweets_by_feeling() -> Summary:
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
         members = Members.of(batch)
-        alike = members.only(members.emotions == batch["own_emotion"].to_numpy()[members.tweets])
+        alike = members.only(members.share_emotion(batch))
         feelings = pl.Series(pc.index_in(batch["feeling"], pa.array(list(FEELINGS))))
         return tally(alike.table(feeling=feelings).drop("emotion").drop_nulls())
 
@@ -143,8 +153,7 @@ def sampled_voices(fractions: np.ndarray) -> Summary:
 
     def of_batch(batch: pa.RecordBatch) -> pl.DataFrame:
         few = Members.of(batch).drawn(batch, fractions)
-        wordings = batch["wording"].to_numpy()
-        return few.table(theme=_themes(batch), wording=wordings, author=authors_of(batch))
+        return few.with_themes(batch, wording=batch["wording"].to_numpy(), author=authors_of(batch))
 
     return Summary(of_batch, lambda rows: rows.group_by(pl.exclude("author")).min())
 
@@ -181,7 +190,3 @@ def tally(rows: pl.DataFrame) -> pl.DataFrame:
 
 def add_up(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.group_by(pl.exclude("tweets")).agg(pl.sum("tweets"))
-
-
-def _themes(batch: pa.RecordBatch) -> np.ndarray:
-    return batch["theme"].fill_null(NO_THEME).to_numpy()
