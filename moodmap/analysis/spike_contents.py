@@ -68,12 +68,16 @@ def spike_table(
     return pl.DataFrame(kept, SPIKES)
 
 
+def are_alongside(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    overlap = one["start"] < other["end"] and other["start"] < one["end"]
+    return overlap and one["emotion"] == other["emotion"]
+
+
 def _repeats(spike: dict[str, Any], larger: dict[str, Any]) -> bool:
     """An entity that is behind a spike needs none of its own, and nor does a sole group."""
-    is_alongside = spike["start"] < larger["end"] and larger["start"] < spike["end"]
     is_behind = any(each["key"] == spike["key"] for each in larger["entities"])
     is_same = all(spike[name] == larger[name] for name in ("tweets", "share"))
-    return spike["emotion"] == larger["emotion"] and is_alongside and (is_behind or is_same)
+    return are_alongside(spike, larger) and (is_behind or is_same)
 
 
 @dataclass(frozen=True)

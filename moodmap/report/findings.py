@@ -6,6 +6,7 @@ import polars as pl
 
 from moodmap.analysis.counts import net_scores
 from moodmap.analysis.results import Analysis
+from moodmap.analysis.spike_contents import are_alongside
 from moodmap.report.links import Link, link_to
 from moodmap.report.spike_cards import spike_cards
 from moodmap.report.styles import LabelStyle
@@ -144,6 +145,9 @@ def _spikes(analysis: Analysis, styles: Mapping[str, LabelStyle]) -> Iterator[Se
     of_whole, within = (
         [card for card in cards if bool(card.owner) == is_own] for is_own in (False, True)
     )
+    within = [
+        card for card in within if not any(are_alongside(card.row, each.row) for each in of_whole)
+    ]
     for card in of_whole[:1] + within[:1]:
         row, behind = card.row, [link for link, _ in card.entities]
         parts: list[str | Link | LabelStyle] = ["The largest spike of a feeling is "]

@@ -11,6 +11,7 @@ NO_CLUSTER = -1
 _MOST_CLUSTERS, _TEXTS_A_CLUSTER = 25, 15
 _STARTS, _ROUNDS = 3, 12
 _ALIKE, _NEAR = 0.35, 0.45  # as cosines: of two clusters that are one, and of a text to its own
+_SHARED = 0.27  # the cosine of their terms, too: floods are like explosions, but in other words
 _FROM_CONTEXT = 3  # the weight of the terms around a term, beside its own meaning
 _BACKGROUND = (
     0.25  # a term in this share of the texts counts half: all airline tweets are of flights
@@ -27,7 +28,11 @@ def cluster_texts(terms: Terms) -> np.ndarray:
         points = unit_rows(points - points.mean(axis=0))
         attempts = (_k_means(points, weights, count, seed) for seed in range(_STARTS))
         best = max(attempts, key=lambda sums: np.linalg.norm(sums, axis=1).sum())
-        cosines = points @ unit_rows(_merge_alike(best)).T
+        nearest = membership((points @ unit_rows(best).T).argmax(axis=1), weights)
+        sums = _merge_alike(
+            nearest @ points, (nearest @ terms.uses[rows]).toarray() / np.sqrt(terms.sizes)
+        )
+        cosines = points @ unit_rows(sums).T
         clusters[rows] = np.where(cosines.max(axis=1) > _NEAR, cosines.argmax(axis=1), NO_CLUSTER)
     return clusters
 
@@ -67,11 +72,13 @@ def _k_means(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> 
     return sums
 
 
-def _merge_alike(sums: np.ndarray) -> np.ndarray:
+def _merge_alike(sums: np.ndarray, term_counts: np.ndarray) -> np.ndarray:
     while True:
-        cosines = np.triu(unit_rows(sums) @ unit_rows(sums).T, 1)
+        cosines, shared = (unit_rows(each) @ unit_rows(each).T for each in (sums, term_counts))
+        cosines = np.triu(cosines * (shared > _SHARED), 1)
         if cosines.max() < _ALIKE:
             return sums
         kept, merged = np.unravel_index(cosines.argmax(), cosines.shape)
-        sums[kept] += sums[merged]
-        sums = np.delete(sums, merged, axis=0)
+        for each in (sums, term_counts):
+            each[kept] += each[merged]
+        sums, term_counts = (np.delete(each, merged, axis=0) for each in (sums, term_counts))
