@@ -27,7 +27,7 @@ class LabelStyle(NamedTuple):
 # Okabe and Ito's hues, which colour-blind readers can tell apart.
 _ORANGE, _GREEN, _RED = ("#e69f00", "#8f6200"), ("#009e73", "#007354"), ("#c44a00", "#b04200")
 _BLUE, _PINK, _SKY = ("#0072b2", "#00669f"), ("#cc79a7", "#9c4274"), ("#56b4e9", "#1a6f9f")
-_GREY, _BLACK = ("#c3c8cf", "#565e69"), ("#333333", "#333333")
+_GREY, _BLACK = ("#c3c8cf", "#565e69"), ("#555555", "#333333")
 _USUAL = {
     **dict.fromkeys(("joy", "happy"), _ORANGE),
     **dict.fromkeys(("anger", "angry"), _RED),

@@ -10,7 +10,7 @@ import polars as pl
 from moodmap.analysis.merging import organisations, people, places
 from moodmap.analysis.merging.register import Register
 
-# Each rule counts on those before it: `President Trump` must not be a rival of `Donald Trump`.
+# Each rule counts on those before it: `President Lincoln` is no rival of `Abraham Lincoln`.
 _RULES = (
     people.merge_titles,
     organisations.merge_handles,

@@ -41,7 +41,7 @@ def _within_affixes(register: Register, handle: Entity) -> Entity | None:
 
 
 def _before_place(register: Register, handle: Entity) -> Entity | None:
-    """Find the initials in `@BBCIndia` or `@ABC4Kenya`, or the code in `@ORDAirport`."""
+    """Find the initials in `@ABCKenya` or `@ABC4Kenya`, or the code in `@ZRHAirport`."""
     for size in range(3, 6):
         named, rest = register.find(handle.key[:size]), handle.key[size:].removeprefix("4")
         is_place = rest == "airport" if named and named.type == "LOC" else is_a_country(rest)
@@ -119,7 +119,7 @@ def _stands_for(bare: Entity, firm: Entity, rivals: list[Entity]) -> bool:
 
 
 def _abbreviates(short: str, name: str) -> bool:
-    """A ticker may double a letter, as `AAPL` does."""
+    """A ticker may double a letter, as `AAXN` does."""
     letters = iter(name)
     return short[0] == name[0] and all(each in letters for each in re.sub(r"(.)\1", r"\1", short))
 

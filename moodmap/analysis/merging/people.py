@@ -56,7 +56,7 @@ def merge_short_names(register: Register) -> None:
         for short in register.entities("PER"):
             known = [each for each in full_names[short.key] if " " in each.spelling]
             if len(short.words) == 1 and (full := dominant(known, 0)):
-                # `Donald J. Trump` is no rival of `Donald Trump`, but `Ivanka Trump` is.
+                # `Alan M. Turing` is no rival of `Alan Turing`, but `Sara Turing` is.
                 rivals = (
                     each for each in known if not {full.words[0], full.words[-1]} <= set(each.words)
                 )

@@ -37,7 +37,7 @@ def merge_short_forms(register: Register) -> None:
         listed = _short_forms().get(key, [])
         rivals = [each for number in listed for each in named(places[number])]
         rivals += [each for each in by_initials.get(key, ()) if 10 * each.size >= short.size]
-        # An airport is not its city, but it keeps `PHL` from being taken for the Philippines.
+        # An airport is not its city, but it keeps `FRA` from being taken for France.
         city = found.get(_airport_cities().get(key, ""))
         place = dominant([*rivals, city] if city else rivals, _CLEAR_SHARE)
         readings = len(listed) + (key in _airport_cities())
@@ -52,7 +52,7 @@ def merge_short_forms(register: Register) -> None:
 
 
 def merge_articles(register: Register) -> None:
-    """`Vegas` is `Las Vegas`, but `Salvador` is a place of its own."""
+    """`Hague` is `The Hague`, but `Salvador` is a place of its own."""
     for place in register.entities("LOC"):
         bare = register.find(*place.words[1:]) if place.words[0] in _ARTICLES else None
         if bare and bare.type == "LOC" and is_a_place(place.key) and not is_a_place(bare.key):

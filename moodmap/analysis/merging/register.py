@@ -16,7 +16,7 @@ SHORT_NAME = "short name"  # the reason for merging a firm with the start of its
 _MOST_NAMES = 20_000  # the commonest; the others are too rare to show in a report
 _LONGEST_NAME = 80
 _UNSAID = frozenset("and for of the de del la".split())  # in initials
-# `realDonaldTrump` has three words and `USAirways` two, but `McCain` has one.
+# `realAdaLovelace` has three words and `ABAirways` two, but `McCain` has one.
 _SEAM = re.compile(r"[\s_.@#$]+|(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
 
@@ -39,7 +39,7 @@ class Entity:
 
     @cached_property
     def initials(self) -> str | None:
-        """`U.S.` has none, since it is no more than that itself."""
+        """`E.U.` has none, since it is no more than that itself."""
         letters = "".join(word[0] for word in self.words if word not in _UNSAID)
         return letters if 1 < len(letters) < len(self.key) else None
 

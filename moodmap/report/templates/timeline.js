@@ -48,7 +48,7 @@ function timelineChart(counts, totals, ownSpikes, width) {
   return draw("svg", { viewBox: `0 0 ${width} ${bottom + ROW + 4}`, "font-size": 12, "font-family": "sans-serif", fill: "currentColor" },
     label(`Tweets per ${details.unit}`, MARGIN, 12), label(compact, MARGIN - 5, top + 9, "end"),
     stacked(counts, x, volume, () => most),
-    label("Share of each emotion, pale where tweets are few", MARGIN, shares.top - 6), label("100%", MARGIN - 5, shares.top + 9, "end"),
+    label("Shares (pale if tweets are few)", MARGIN, shares.top - 6), label("100%", MARGIN - 5, shares.top + 9, "end"),
     draw("g", { opacity: 0.35 }, stacked(counts, x, shares, (column) => totals[column] || 1)),
     stacked(counts, x, shares, (column) => (totals[column] < FEW_TWEETS ? Infinity : totals[column])),
     periods.map((name, column) => !name && rule(x(column + 0.5), top, bottom, "3 3")),
