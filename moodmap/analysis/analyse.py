@@ -87,10 +87,8 @@ def analysis_of(
     themes: Sequence[Theme] | None,
     store: Store,
 ) -> Analysis:
-    periods, emotions = (
-        Periods.of(corpus, zone_of(timezone), options.period),
-        corpus.baseline.emotions,
-    )
+    emotions = corpus.baseline.emotions
+    periods = Periods.of(corpus, zone_of(timezone), options.period)
     searchable = max(_SEARCHABLE // max(len(emotions), 1), TOP_ENTITIES)
     # Each query leaves cores idle while it is planned and collected.
     with ThreadPoolExecutor() as pool:
@@ -114,9 +112,7 @@ def analysis_of(
         entities["key"].unique(maintain_order=True).to_list(),
     )
     follower = Follower(corpus, subjects, periods, finder_of(themes))
-    trail = follower.follow(
-        groups, entities, Store().keep_themes if options.no_themes else store.keep_themes
-    )
+    trail = follower.follow(groups, entities, store.keep_themes)
     timeline = Timeline(subjects, periods, trail) if periods else None
     with ThreadPoolExecutor() as pool:
         describing = pool.submit(_profiles, follower, trail, timeline, options)

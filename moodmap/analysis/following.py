@@ -1,6 +1,6 @@
 """One pass over the tweets that gives each its theme, and follows the report's subjects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,7 +19,7 @@ from moodmap.spark.scan import Scan
 from moodmap_udfs.analysis import followed
 from moodmap_udfs.analysis.entity_counts import WORDINGS
 from moodmap_udfs.analysis.followed import ENTITY_MARKS, MARKS, WHOLE, Subjects
-from moodmap_udfs.analysis.themes import NO_THEME, ThemeFinder
+from moodmap_udfs.analysis.themes import ThemeFinder
 
 LEADERS = 8  # the entities whose coming or going may change the mix of the whole
 _TEXTS_AN_ENTITY, _TEXTS_OF_OTHERS = 2000, 10_000  # whose voices are counted by theme
@@ -49,13 +49,9 @@ class Follower:
     def marked(self, *columns: str) -> Scan:
         """Go over the tweets with their subjects, but with no `theme` yet."""
         mark = partial(self.subjects.mark, clock=self.periods.clock() if self.periods else None)
-        kinds = dict.fromkeys(MARKS, IntegerType()) | dict.fromkeys(
-            ENTITY_MARKS, ArrayType(IntegerType())
-        )
-        rows = self.corpus.scan_entities(*_READ, *columns).adding(mark, **kinds)
-        return rows.adding(
-            lambda batch: {"theme": pl.repeat(None, len(batch), eager=True)}, theme=IntegerType()
-        )
+        numbers = dict.fromkeys(MARKS, IntegerType())
+        lists = dict.fromkeys(ENTITY_MARKS, ArrayType(IntegerType()))
+        return self.corpus.scan_entities(*_READ, *columns).adding(mark, **numbers, **lists)
 
     def with_themes(self, rows: Scan) -> Scan:
         return rows.adding(self.finder, theme=IntegerType())
@@ -64,50 +60,48 @@ class Follower:
         self, groups: pl.DataFrame | None, entities: pl.DataFrame, store: Callable[[Scan], Scan]
     ) -> Trail:
         """Take the counts of the groups and entities. `store` is shown each `id` and `theme`."""
-        sizes, first_entity = self._sizes(groups, entities), self.subjects.first_entity
-        is_entity = np.arange(len(sizes))[:, None] >= first_entity
-        voices = np.where(is_entity, _TEXTS_AN_ENTITY, _TEXTS_OF_OTHERS) / sizes.sum(
-            axis=1, keepdims=True
-        )
-        texts = np.where(is_entity, sample_size(sizes[first_entity:]), LEAST_TEXTS_A_PAIR) / sizes
+        subjects, first_entity = self.subjects, self.subjects.first_entity
+        of_groups = _texts_in(groups, "group", subjects.groups, subjects.emotions)
+        of_entities = _texts_in(entities, "key", subjects.keys, subjects.emotions)
+        sizes = np.vstack([self._estimate_texts(), of_groups, of_entities]).clip(0.01)
+        is_entity = np.arange(len(sizes)) >= first_entity
+        voices = np.where(is_entity, _TEXTS_AN_ENTITY, _TEXTS_OF_OTHERS) / sizes.sum(axis=1)
+        texts = np.where(is_entity, sample_size(of_entities), LEAST_TEXTS_A_PAIR)[:, None] / sizes
         texts[WHOLE] = 0
-        *tables, drawn = store(self.with_themes(self.marked("id", "feeling"))).summarise(
+        rows = store(self.with_themes(self.marked("id", "feeling")))
+        by_period, by_leader, by_theme, by_feeling, of_voices, of_texts = rows.summarise(
             followed.tweets_by_period(),
             followed.tweets_by_leader(first_entity + LEADERS),
             followed.tweets_by_theme(),
             followed.tweets_by_feeling(),
-            followed.sampled_voices(
-                np.broadcast_to(voices * bool(self.subjects.themes), sizes.shape)
-            ),
+            followed.sampled_voices(voices[:, None] * np.full(sizes.shape, bool(subjects.themes))),
             followed.sampled_examples(texts),
         )
-        return Trail(*tables, few_by_each_author(drawn), voices.ravel().clip(max=1))  # type: ignore[call-arg, arg-type]
+        samples = of_voices, few_by_each_author(of_texts), voices.clip(max=1)
+        return Trail(by_period, by_leader, by_theme, by_feeling, *samples)
 
-    def _sizes(self, groups: pl.DataFrame | None, entities: pl.DataFrame) -> np.ndarray:
-        """Give the distinct texts of each subject and emotion. A sample tells the themes'."""
-        subjects, posts = self.subjects, self.corpus.posts
-        sizes = np.full((len(subjects), len(subjects.emotions)), 0.01)
+    def _estimate_texts(self) -> np.ndarray:
+        """Give the distinct texts of the whole and of each theme, by emotion, from the sample."""
+        posts, emotions = self.corpus.posts, self.subjects.emotions
+        sizes = np.ones((self.subjects.first_group, len(emotions)))  # for what the sample lacks
+        if posts.is_empty():
+            return sizes
+        themes = self.finder.find(posts["text"].to_arrow())
+        np.add.at(sizes, (themes, _places(posts["emotion"], emotions)), 1)
+        sizes[WHOLE] = sizes.sum(axis=0)  # so far it had the texts without a theme
+        return sizes * WORDINGS / (posts["wording"][-1] + 1)
 
-        def places(column: pl.Series, choices: object) -> np.ndarray:
-            return column.cast(pl.Enum(choices)).to_physical().to_numpy().astype(int)  # type: ignore[arg-type]
 
-        if len(posts):
-            themes, emotions = (
-                self.finder.find(posts["text"].to_arrow()),
-                places(posts["emotion"], subjects.emotions),
-            )
-            np.add.at(sizes, (themes[themes != NO_THEME], emotions[themes != NO_THEME]), 1)
-            np.add.at(sizes[WHOLE], emotions, 1)
-            sizes[: subjects.first_group] += 1  # what the sample lacks may still be there
-            sizes[: subjects.first_group] *= WORDINGS / (posts["wording"][-1] + 1)
-        for table, column, names, first in (
-            (groups, "group", subjects.groups, subjects.first_group),
-            (entities, "key", subjects.keys, subjects.first_entity),
-        ):
-            if table is not None:
-                rows, emotions = (
-                    places(table[column], names),
-                    places(table["emotion"], subjects.emotions),
-                )
-                sizes[first + rows, emotions] = table["texts"]
-        return sizes
+def _texts_in(
+    counts: pl.DataFrame | None, column: str, names: Sequence[str], emotions: Sequence[str]
+) -> np.ndarray:
+    sizes = np.zeros((len(names), len(emotions)))
+    if counts is not None:
+        sizes[_places(counts[column], names), _places(counts["emotion"], emotions)] = counts[
+            "texts"
+        ]
+    return sizes
+
+
+def _places(values: pl.Series, choices: Sequence[str]) -> np.ndarray:
+    return values.cast(pl.Enum(choices)).to_physical().to_numpy()

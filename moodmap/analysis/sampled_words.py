@@ -25,6 +25,6 @@ def incidence(tokens: Tokens) -> sparse.csr_array:
 
 def membership(owners: np.ndarray, weights: np.ndarray | float = 1.0) -> sparse.csr_array:
     """Its product with a row for each text adds up the rows of each owner."""
-    shape = (int(owners.max(initial=0)) + 1, len(owners))
+    shape = (len(np.bincount(owners)), len(owners))
     values = np.broadcast_to(weights, len(owners)).astype(np.float32)
     return sparse.csr_array((values, (owners, np.arange(len(owners)))), shape)

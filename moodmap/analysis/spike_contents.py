@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -11,6 +12,7 @@ from pyspark.sql.types import IntegerType, StructField, StructType
 
 from moodmap.analysis.following import Follower
 from moodmap.analysis.keywords_and_examples import examples
+from moodmap.analysis.spikes import Spike
 from moodmap.analysis.timelines import TIME, SubjectSpike, Timeline
 from moodmap_udfs.analysis.entity_counts import WORDINGS
 from moodmap_udfs.analysis.followed import WHOLE
@@ -19,6 +21,7 @@ from moodmap_udfs.analysis.in_spikes import pick_spikes, texts_of_spikes, tweets
 MOST_SPIKES = 60  # of the whole corpus, and as many of its groups and entities
 _SAMPLED_TEXTS, _NAMED = 2000, 3
 _BEHIND = 0.25  # of a spike's extra tweets, for an entity to be behind it
+_LEAST_RISE = 1.25  # in its share of the emotion's tweets
 _LEAST_OF_THEME = 0.05  # of a spike's tweets
 Shares = dict[tuple[str | None, str], float]
 SPIKES: Any = {
@@ -90,13 +93,8 @@ class _Describer:
         self, found: SubjectSpike, counts: pl.DataFrame, texts: pl.DataFrame
     ) -> dict[str, Any]:
         subjects, starts, spike = self.timeline.subjects, self.timeline.starts, found.spike
-        is_entity = found.subject >= subjects.first_entity
-        group = (
-            None
-            if is_entity or found.subject == WHOLE
-            else subjects.groups[found.subject - subjects.first_group]
-        )
-        behind = {} if is_entity else dict(self._behind(found, group, counts))
+        group, key = subjects.group_of(found.subject), subjects.key_of(found.subject)
+        behind = {} if key else dict(islice(self._behind(found, group, counts), _NAMED))
         themes = self._themes(found, counts)
         # An example should show what is particular to the spike.
         lacks = [~pl.col("followed").list.contains(entity) for entity in list(behind)[:1]]
@@ -114,7 +112,7 @@ class _Describer:
             "extra_tweets": found.extra_tweets,
             "entities": list(behind.values()),
             "group": group,
-            "key": subjects.keys[found.subject - subjects.first_entity] if is_entity else None,
+            "key": key,
             "usual_start": starts[spike.usual_first],
             "usual_end": starts[spike.usual_last + 1],
             "themes": themes,
@@ -125,30 +123,27 @@ class _Describer:
         self, found: SubjectSpike, group: str | None, counts: pl.DataFrame
     ) -> Iterator[tuple[int, dict[str, Any]]]:
         """An entity that is in most tweets anyway explains nothing."""
-        subjects, spike = self.timeline.subjects, found.spike
-        period, usual = pl.col("period"), Counter[int]()
-        rows = self.timeline.trail.by_period.filter(emotion=spike.emotion)
-        # The greater of its shares before and after, so that one which has just come is usual.
-        for first, last in (spike.usual_first, spike.first - 1), (spike.last + 1, spike.usual_last):
-            sizes = (
-                rows.filter(period.is_between(first, last))
-                .group_by("subject")
-                .agg(pl.sum("tweets"))
-            )
-            usual |= Counter(dict(sizes.with_columns(pl.col("tweets") / pl.max("tweets")).rows()))
-        named = counts.filter(pl.col("subject") >= subjects.first_entity, emotion=spike.emotion)
+        subjects, usual = self.timeline.subjects, self._usual_shares(found.spike)
+        named = counts.filter(
+            pl.col("subject") >= subjects.first_entity, emotion=found.spike.emotion
+        )
         commonest = named.sort(-pl.col("tweets"), "subject").select("subject", "tweets")
-        left = _NAMED
         for entity, tweets in commonest.iter_rows():
             key = subjects.keys[entity - subjects.first_entity]
             share = max(usual[entity], self.usual_in_groups.get((group, key), 0))
-            extra, expected = (
-                tweets - share * (found.tweets - found.extra_tweets),
-                share * found.tweets,
-            )
-            if left and extra >= _BEHIND * found.extra_tweets and tweets >= 1.25 * expected + 2:
-                left -= 1
+            extra = tweets - share * (found.tweets - found.extra_tweets)
+            is_raised = tweets >= _LEAST_RISE * share * found.tweets + 2
+            if is_raised and extra >= _BEHIND * found.extra_tweets:
                 yield entity, {"key": key, "name": self.names[key], "tweets": tweets}
+
+    def _usual_shares(self, spike: Spike) -> Counter[int]:
+        """Take the greater of a subject's shares before and after: a newcomer is no cause."""
+        rows, usual = self.timeline.trail.by_period.filter(emotion=spike.emotion), Counter[int]()
+        for first, last in (spike.usual_first, spike.first - 1), (spike.last + 1, spike.usual_last):
+            nearby = rows.filter(pl.col("period").is_between(first, last))
+            sizes = nearby.group_by("subject").agg(pl.sum("tweets"))
+            usual |= Counter(dict(sizes.with_columns(pl.col("tweets") / pl.max("tweets")).rows()))
+        return usual
 
     def _themes(self, found: SubjectSpike, counts: pl.DataFrame) -> list[dict[str, Any]]:
         names = self.timeline.subjects.themes

@@ -86,6 +86,8 @@ class WriteReport:
             return ScannedTable(stored, files_of(stored))
 
         def keep_themes(rows: Scan) -> Scan:
+            if self.options.no_themes:
+                return rows
             return write_in_passing(rows, run.staging / "tweet_themes", "id", "theme")
 
         tweets = run.read_table("tweets") if self.tweets is None else self.tweets

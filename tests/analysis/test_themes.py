@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -8,6 +9,7 @@ from moodmap import MoodmapError, analyse
 from moodmap.analysis.themes.files import MOST_THEMES, read_themes
 from moodmap.analysis.themes.learning import learn_themes
 from moodmap.analysis.themes.theme import Theme, finder_of
+from moodmap_udfs.analysis.followed import sampled_voices
 
 SUBJECTS = [
     "luggage suitcase baggage carousel",
@@ -154,3 +156,9 @@ def test_a_runs_themes_can_be_edited_and_used_again(moodmap, tmp_path):
     assert "'=cases" in (out / "themes.csv").read_text()
     moodmap("report", out, "--no-themes")
     assert not list(out.glob("*theme*"))
+
+
+def test_a_summary_keeps_its_columns_when_a_long_task_merges_it():
+    columns = ("subject", "emotion", "wording", "author", "theme")
+    rows = pl.DataFrame({name: [1, 1] for name in columns})
+    assert sampled_voices(np.ones((2, 2))).merge(rows).equals(rows.head(1))

@@ -7,7 +7,7 @@ import polars as pl
 
 from moodmap.analysis.sampled_words import membership
 from moodmap.analysis.themes.clusters import NO_CLUSTER, cluster_texts
-from moodmap.analysis.themes.terms import Terms
+from moodmap.analysis.themes.terms import NO_TERM, Terms
 from moodmap.analysis.themes.theme import Theme
 from moodmap_udfs.analysis.themes import UNSPACED
 
@@ -72,6 +72,6 @@ def _set_phrases(terms: Terms) -> dict[int, str]:
     used = said[tokens.ids].with_columns(text=np.repeat(np.arange(len(tokens)), tokens.lengths))
     pair = pl.when(text == text.shift(-1)).then(word + " " + word.shift(-1))
     beside = pl.concat(used.select("term", pair=each) for each in (pair, pair.shift(1)))
-    counted = beside.filter(pl.col("term") >= 0).drop_nulls().group_by("term", "pair").len()
+    counted = beside.filter(pl.col("term") != NO_TERM).drop_nulls().group_by("term", "pair").len()
     common = counted.filter(counted["len"] >= _SET_PHRASE * terms.sizes[counted["term"]])
     return dict(common.sort("len", "pair").select("term", "pair").iter_rows())

@@ -25,39 +25,41 @@ def cross_themes(trail: Trail) -> pl.DataFrame:
     rows = rows.with_columns(pl.col("texts", "voices").fill_null(0)).with_columns(
         total=pl.sum("tweets").over(_PAIR), all_voices=pl.sum("voices").over(_PAIR).round(4)
     )
-    rows = rows.join(
-        rows.filter(subject=WHOLE), on=["emotion", "theme"], how="left", suffix="_whole"
-    )
-    rows = rows.fill_null(0).filter(pl.col("theme") != NO_THEME)
-
-    def of_others(part: str, whole: str, own_weight: pl.Expr | float, prior: float) -> pl.Expr:
-        some, every = (
-            (pl.col(f"{name}_whole") - own_weight * pl.col(name)).clip(0) for name in (part, whole)
-        )
-        return (some + prior) / (pl.max_horizontal(some, every) + 2 * prior)
-
+    whole = rows.filter(subject=WHOLE)
+    rows = rows.filter(pl.col("theme") != NO_THEME)
+    rows = rows.join(whole, on=["emotion", "theme"], how="left", suffix="_whole").fill_null(0)
     # The whole is sampled more thinly than a part of it is.
-    thinning = pl.Series(trail.fractions[WHOLE] / trail.fractions[rows["subject"].to_numpy()])
-    rows = rows.with_columns(
-        share=pl.col("tweets") / pl.col("total"),
-        usual_share=of_others("tweets", "total", 1, 1e-9),
-        usual=of_others("voices", "all_voices", pl.lit(thinning), 0.5),
-        others=(pl.col("all_voices_whole") - thinning * pl.col("all_voices")).clip(0) + 1,
-    )
-    voices, total, usual, others = (
-        rows.select("voices", "all_voices", "usual", "others").to_numpy().T
-    )
-    surprises = surprise(np.minimum(voices, total), total, usual) / np.sqrt(1 + total / others)
-    can_pass = voices >= _LEAST_VOICES
-    is_clear = can_pass & (surprises >= -ndtri(_FALSE_ALARMS / max(can_pass.sum(), 20)))
+    thinning = trail.fractions[WHOLE] / trail.fractions[rows["subject"].to_numpy()]
+    some, every = _of_others(rows, "tweets", "total", 1)
     measured = rows.select(
         *_PAIR,
         "theme",
         "tweets",
-        pl.col("share", "usual_share").round(4),
-        is_distinctive=is_clear & (voices >= _LEAST_LIFT * usual * total),
+        share=(pl.col("tweets") / pl.col("total")).round(4),
+        usual_share=pl.Series(some / np.where(every, every, np.nan), nan_to_null=True).round(4),
+        is_distinctive=_are_distinctive(rows, *_of_others(rows, "voices", "all_voices", thinning)),
     )
     return measured.sort(*_PAIR, -pl.col("tweets"), "theme")
+
+
+def _of_others(
+    rows: pl.DataFrame, part: str, total: str, weight: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give a part and its total for the whole corpus, less the subject's own."""
+    some, every = (
+        (rows[f"{name}_whole"].to_numpy() - weight * rows[name].to_numpy()).clip(0)
+        for name in (part, total)
+    )
+    return some, np.maximum(some, every)
+
+
+def _are_distinctive(rows: pl.DataFrame, some: np.ndarray, every: np.ndarray) -> np.ndarray:
+    """Compare each row's voices with those of the others, of whom `some` have its theme."""
+    voices, total = rows["voices"].to_numpy(), rows["all_voices"].to_numpy()
+    usual, can_pass = (some + 0.5) / (every + 1), voices >= _LEAST_VOICES
+    surprises = surprise(np.minimum(voices, total), total, usual) / np.sqrt(1 + total / (every + 1))
+    threshold = -ndtri(_FALSE_ALARMS / max(int(can_pass.sum()), 20))
+    return can_pass & (surprises >= threshold) & (voices >= _LEAST_LIFT * usual * total)
 
 
 def measure_themes(trail: Trail, subjects: Subjects, baseline: Baseline) -> pl.DataFrame:

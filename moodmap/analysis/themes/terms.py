@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from moodmap.analysis.sampled_words import incidence, tokeniser_for
+from moodmap.analysis.sampled_words import incidence, membership, tokeniser_for
 from moodmap.analysis.themes.meanings import DIMENSIONS, look_up, unit_rows
 from moodmap_udfs.analysis.small_tables import NAME_SEPARATOR
 from moodmap_udfs.entities.keys import keys_of
@@ -16,6 +16,7 @@ from moodmap_udfs.text.alphabet import HAN
 from moodmap_udfs.text.tokens import Tokens
 from moodmap_udfs.text.words import words_of
 
+NO_TERM = -1
 _LEAST_TEXTS, _MOST_TERMS = 4, 4000
 _UNKNOWN_ZIPF = 3.5
 _IN_NAMES = 0.4  # of a word's uses, for it to be taken for a name
@@ -39,35 +40,26 @@ class Terms:
         """The sample has a `text`, and the `names` of its entities."""
         tokens, in_names = _tokens_of(sample)
         has_word = incidence(tokens)
+        vocabulary = look_up(pl.DataFrame({"word": tokens.words, "uses": has_word.sum(axis=0)}))
         keys = keys_of(sample["names"].str.split(NAME_SEPARATOR).explode().drop_nulls().unique())
-        counted = pl.DataFrame({"word": tokens.words, "uses": has_word.sum(axis=0)})
-        vocabulary = look_up(counted).with_columns(
-            pl.col("stem").fill_null(pl.col("word")),
-            is_candidate=_IS_WORD
-            & pl.col("is_subject").fill_null(~pl.col("word").is_in(keys.implode()))
-            & (pl.Series(in_names) < _IN_NAMES * pl.col("uses")),
-        )
-        terms = _group_by_stem(vocabulary.filter("is_candidate"))
-        number = pl.col("stem").replace_strict(terms["stem"], range(len(terms)), default=-1)
-        vocabulary = vocabulary.with_columns(
-            term=pl.when("is_candidate").then(number).otherwise(-1)
-        )
-        words = np.flatnonzero(vocabulary["term"] >= 0)
-        places = words, vocabulary["term"].to_numpy()[words]
-        is_term = sparse.csr_array(
-            (np.ones(len(words), np.float32), places), (len(counted), len(terms))
-        )
+        is_subject = pl.col("is_subject").fill_null(~pl.col("word").is_in(keys.implode()))
+        is_candidate = _IS_WORD & is_subject & (pl.Series(in_names) < _IN_NAMES * pl.col("uses"))
+        stem = pl.when(is_candidate).then(pl.coalesce("stem", "word"))
+        terms = _group_by_stem(vocabulary.with_columns(stem=stem).drop_nulls("stem"))
+        term = stem.replace_strict(terms["stem"], range(len(terms)), default=NO_TERM)
+        vocabulary = vocabulary.with_columns(term=term)
+
+        words = np.flatnonzero(vocabulary["term"] != NO_TERM)
+        uses = has_word[:, words] @ membership(vocabulary["term"].to_numpy()[words]).T
         usual = 10 ** (terms["zipf"].fill_null(_UNKNOWN_ZIPF).to_numpy() - 9)
-        keyness = np.log(terms["uses"].to_numpy() / max(len(tokens.ids), 1) / usual).clip(0)
-        uses = (has_word @ is_term).minimum(1)
         return Terms(
-            terms["word"].to_list(),
-            _meanings(terms),
-            terms["zipf"].is_not_null().to_numpy(),
-            keyness,
-            uses,
-            tokens,
-            vocabulary,
+            spellings=terms["word"].to_list(),
+            meanings=_meanings(terms),
+            is_known=terms["zipf"].is_not_null().to_numpy(),
+            keyness=np.log(terms["uses"].to_numpy() / max(len(tokens.ids), 1) / usual).clip(0),
+            uses=sparse.csr_array(uses.minimum(1)),
+            tokens=tokens,
+            vocabulary=vocabulary,
         )
 
     @property

@@ -68,7 +68,7 @@ function voices(subject, { emotion, tweets }) {
       "Main themes": ([theme, , , , isDistinctive]) => [linkTo(subjects[theme]), isDistinctive && star()],
       "Tweets": ([, count]) => number(count),
       "Share": ([, , share]) => percent(share),
-      "For the others": ([, , , usual]) => percent(usual),
+      "For the others": ([, , , usual]) => (usual === null ? "none" : percent(usual)),
     }, reasons),
     make("div", {}, words.map(([word]) => make("bdi", { class: "word" }, word))),
     examples.map(([text, date]) => quote(text, date)));

@@ -24,8 +24,8 @@ from moodmap_udfs.runtime.summaries import Summary
 from moodmap_udfs.text.tokens import offsets_of, unescape
 
 WHOLE = 0  # so a theme's number is that of its subject
-MARKS = ("own_emotion", "group_subject", "period")  # numbers that `mark` gives each tweet, or -1
-ENTITY_MARKS = ("followed", "followed_emotions")  # and lists
+MARKS = ("own_emotion", "group_subject", "period", "theme")  # the numbers that `mark` gives a tweet
+ENTITY_MARKS = ("followed", "followed_emotions")  # and the lists
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,15 @@ class Subjects:
     def first_entity(self) -> int:
         return self.first_group + len(self.groups)
 
+    def group_of(self, subject: int) -> str | None:
+        is_group = self.first_group <= subject < self.first_entity
+        return self.groups[subject - self.first_group] if is_group else None
+
+    def key_of(self, subject: int) -> str | None:
+        return self.keys[subject - self.first_entity] if subject >= self.first_entity else None
+
     def mark(self, batch: pa.RecordBatch, clock: Clock | None) -> Columns:
+        """A number that a tweet lacks is -1. Its theme costs more to find, and is left null."""
         uses = Uses.of(batch)
         found = self._index.find(uses.keys)
         uses, entities = uses.only(found >= 0), found[found >= 0] + self.first_entity
@@ -57,6 +65,7 @@ class Subjects:
             "own_emotion": np.where(batch["emotion"].is_valid(), own, -1),
             "group_subject": pc.add(groups, self.first_group).fill_null(-1),
             "period": clock.periods_of(batch) if clock else np.full(len(batch), -1),
+            "theme": pa.nulls(len(batch), pa.int32()),
             "followed": pa.ListArray.from_arrays(offsets, entities),
             "followed_emotions": pa.ListArray.from_arrays(
                 offsets, uses.emotion_numbers(batch, self.emotions)
@@ -155,7 +164,7 @@ def sampled_voices(fractions: np.ndarray) -> Summary:
         few = Members.of(batch).drawn(batch, fractions)
         return few.with_themes(batch, wording=batch["wording"].to_numpy(), author=authors_of(batch))
 
-    return Summary(of_batch, lambda rows: rows.group_by(pl.exclude("author")).min())
+    return Summary(of_batch, lambda rows: rows.group_by(pl.exclude("author")).min()[rows.columns])
 
 
 def sampled_examples(fractions: np.ndarray) -> Summary:
