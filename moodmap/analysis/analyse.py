@@ -15,9 +15,9 @@ from moodmap.analysis.keywords_and_examples import examples, telling_words
 from moodmap.analysis.periods import Periods
 from moodmap.analysis.results import Analysis, Profiles
 from moodmap.analysis.spike_contents import spike_table
+from moodmap.analysis.themes.crossing import cross_themes, measure_themes
 from moodmap.analysis.themes.files import ThemeSource, read_themes
 from moodmap.analysis.themes.learning import learn_themes
-from moodmap.analysis.themes.measures import cross_themes, measure_themes
 from moodmap.analysis.themes.theme import Theme, finder_of
 from moodmap.analysis.timelines import Timeline
 from moodmap.entities.alias_files import AliasSource, read_corrections

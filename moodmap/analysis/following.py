@@ -19,7 +19,7 @@ from moodmap.spark.scan import Scan
 from moodmap_udfs.analysis import followed
 from moodmap_udfs.analysis.entity_counts import WORDINGS
 from moodmap_udfs.analysis.followed import ENTITY_MARKS, MARKS, WHOLE, Subjects
-from moodmap_udfs.analysis.themes import ThemeFinder
+from moodmap_udfs.analysis.theme_finder import ThemeFinder
 
 LEADERS = 8  # the entities whose coming or going may change the mix of the whole
 _TEXTS_AN_ENTITY, _TEXTS_OF_OTHERS = 2000, 10_000  # whose voices are counted by theme

@@ -148,8 +148,7 @@ def _parse_once(read: SourceRows, options: ReadOptions) -> tuple[DataFrame, set[
     cores = useful_cores(read.frame.sparkSession)
     rows = freeze_plan(read.frame)  # each plan of a MongoDB scan counts its documents again
     if rows.rdd.getNumPartitions() < cores:
-        # A lone CSV or gzip file is shared out. Without a column, Spark would sort it first.
-        rows = rows.repartition(cores, "text")
+        rows = rows.repartition(cores)  # a lone CSV or gzip file is shared out
     is_unread = F.lit(False)
     if "written_time" in rows.columns:
         rows, is_unread = (

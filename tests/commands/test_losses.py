@@ -192,7 +192,7 @@ def test_every_table_opens_by_the_name_of_its_folder(moodmap, out, is_uri):
     if is_uri:
         moodmap("run", "a.csv", "--group-by", "shop", "--out", out.resolve().as_uri())
     tables = [folder for folder in out.iterdir() if any(folder.glob("*.parquet"))]
-    assert len(tables) == 10
+    assert len(tables) == 16
     for table in tables:
         rows = len(pl.read_parquet(table / "*.parquet"))
         [(by_duckdb,)] = duckdb.sql(f"select count(*) from read_parquet('{table}')").fetchall()

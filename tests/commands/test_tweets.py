@@ -75,7 +75,8 @@ def test_the_main_job_by_spark_submit(source, tmp_path):
         "tweets",
         "words",
     ]
-    assert sorted(entry.name for entry in out.glob("[!.]*")) == entries
+    entries += ["entity_themes", "theme_counts", "themes", "themes.csv", "tweet_themes"]
+    assert {entry.name for entry in out.glob("[!.]*")} == set(entries)
     assert top_of(out) == TOP
     assert run_of(out)["rows"] == {"read": 4, "kept": 3, "dropped": {"duplicate": 1}}
     assert run_of(out)["other_language"] == 1

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 QUICK = "-XX:+UseParallelGC -XX:TieredStopAtLevel=1"
 LOCAL = ("--properties-file", ROOT / "conf/local.conf", "--driver-java-options", QUICK)
 TABLES = ("tweets", "entity_counts", "timeline", "spikes", "words", "examples")
+TABLES += ("themes", "tweet_themes", "entity_themes")
 
 
 class Submitted:
@@ -118,7 +119,7 @@ def assert_same():
             # Sums of floats depend on the batch in their last digits.
             order = [
                 name
-                for name in ("id", "key", "start", "emotion", "word", "text")
+                for name in ("id", "key", "start", "emotion", "word", "text", "theme")
                 if name in first.columns
             ]
             assert_frame_equal(first.sort(order), second.sort(order), abs_tol=2e-4)

@@ -9,7 +9,7 @@ from moodmap.analysis.sampled_words import membership
 from moodmap.analysis.themes.clusters import NO_CLUSTER, cluster_texts
 from moodmap.analysis.themes.terms import NO_TERM, Terms
 from moodmap.analysis.themes.theme import Theme
-from moodmap_udfs.analysis.themes import UNSPACED
+from moodmap_udfs.analysis.theme_finder import UNSPACED
 
 _LEAST_SHARE, _LEAST_TEXTS = 0.005, 8  # of the sample, for a theme
 _MOST_PHRASES, _PHRASES_A_NAME = 30, 3

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from moodmap.analysis.themes.meanings import forms_of
-from moodmap_udfs.analysis.themes import UNSPACED, ThemeFinder
+from moodmap_udfs.analysis.theme_finder import UNSPACED, ThemeFinder
 from moodmap_udfs.text.tokens import split
 from moodmap_udfs.text.words import words_of
 

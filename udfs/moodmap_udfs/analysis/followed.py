@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from moodmap_udfs.analysis.counted import Clock, Uses, authors_of, emotion_numbers, groups_of
 from moodmap_udfs.analysis.entity_counts import WORDINGS
 from moodmap_udfs.analysis.small_tables import LONGEST_TEXT
-from moodmap_udfs.analysis.themes import NO_THEME
+from moodmap_udfs.analysis.theme_finder import NO_THEME
 from moodmap_udfs.emotions import FEELINGS
 from moodmap_udfs.hashing import HashIndex, hash_words
 from moodmap_udfs.runtime.batches import Columns

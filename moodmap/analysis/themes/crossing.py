@@ -9,7 +9,7 @@ from moodmap.analysis.spikes import surprise
 from moodmap_udfs.analysis.entity_counts import count_voices
 from moodmap_udfs.analysis.followed import WHOLE, Subjects
 from moodmap_udfs.analysis.measures import Baseline, with_measures
-from moodmap_udfs.analysis.themes import NO_THEME
+from moodmap_udfs.analysis.theme_finder import NO_THEME
 
 _FALSE_ALARMS = 0.25  # at most, on average, if no subject has anything to do with a theme
 _LEAST_VOICES, _LEAST_LIFT = 4, 1.2
