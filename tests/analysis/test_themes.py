@@ -89,6 +89,7 @@ def test_a_file_as_people_save_it(tmp_path, content):
     [
         ("name,phrases\n", "lists no theme"),
         ("name,phrases\n,bag\n", "has no name"),
+        ("name,phrases\na,bag\nTotal,\n", "'Total' has no phrases"),
         ("a,bag\nb,BAG\n", "is under 'a' and 'b'"),
         ("a,@acme\n", "not accounts or links"),
         ("name,notes\na,bag\n", "name it phrases"),

@@ -16,13 +16,14 @@ from moodmap_udfs.text.vocabulary import LINK
 MOST_THEMES, MOST_PHRASES, LONGEST_PHRASE = 200, 5000, 100
 _NAME_COLUMNS = ("name", "themename", "theme", "topic", "subject", "category", "label")
 _PHRASE_COLUMNS = ("phrase", "keyword", "keyphrase", "word", "term")
+_SPACES = re.compile(r"[^\S\n]+")
 _EXAMPLE = "Write a row such as: lost bags,bag|luggage|suitcase"
 
 ThemeSource = str | Path | Mapping[str, str | Iterable[str]] | None  # a file, or phrases by name
 
 
 def read_themes(source: ThemeSource) -> list[Theme] | None:
-    """Rows of one name are one theme. A theme without phrases has its name for one."""
+    """Rows of one name are one theme. In a bare list of names, each is its own phrase."""
     if source is None:
         return None
     if isinstance(source, Mapping):
@@ -47,13 +48,18 @@ def _rows_in(path: str) -> Iterator[tuple[str, list[str]]]:
         raise InputError(f"{path} has no column of phrases. If one holds them, name it phrases.")
     name_at = header.index(next(name for name in _NAME_COLUMNS if name in header))
     for row in table.rows if table else rows_of(content):
-        cells = dict(enumerate(re.sub(TEXT_MARK, "", cell.strip()) for cell in row))
-        if not (name := cells.get(name_at)):
+        cells = dict(
+            enumerate(re.sub(TEXT_MARK, "", _SPACES.sub(" ", cell).strip()) for cell in row)
+        )
+        if not (name := cells.get(name_at)) or "|" in name:
             raise InputError(f"{path}: the row {row} has no name. Fill in column {name_at + 1}.")
         listing = (
             at for at in cells if at >= len(header) or header[at].startswith(_PHRASE_COLUMNS)
         )
-        yield name, [each for at in listing for each in re.split("[|;,\n，；、]", cells[at])]
+        phrases = [each for at in listing for each in re.split("[|;,\n，；、]", cells[at])]
+        if len(header) > 1 and not any(phrases):
+            raise InputError(f"{path}: {name!r} has no phrases. Give it some, or delete its row.")
+        yield name, phrases
 
 
 def _is_header(row: list[str]) -> bool:
