@@ -53,6 +53,11 @@ def groups_of(batch: pa.RecordBatch) -> pa.Array:
     return pc.if_else(pc.equal(groups, ""), NO_GROUP, groups)
 
 
+def group_numbers(batch: pa.RecordBatch, groups: Sequence[str]) -> pa.Array:
+    """Give each tweet its place among some `groups`, or null."""
+    return pc.index_in(groups_of(batch), pa.array(groups, pa.string()))
+
+
 class Uses(NamedTuple):
     """The first use of each key in each tweet that has an emotion."""
 

@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moodmap_udfs.analysis.counted import Clock, Uses, authors_of, emotion_numbers, groups_of
+from moodmap_udfs.analysis.counted import Clock, Uses, authors_of, emotion_numbers, group_numbers
 from moodmap_udfs.analysis.entity_counts import WORDINGS
 from moodmap_udfs.analysis.small_tables import LONGEST_TEXT
 from moodmap_udfs.analysis.theme_finder import NO_THEME
@@ -34,9 +34,6 @@ class Subjects:
     themes: Sequence[str]
     groups: Sequence[str]
     keys: Sequence[str]  # the commonest entity first
-
-    def __len__(self) -> int:
-        return self.first_entity + len(self.keys)
 
     @property
     def first_group(self) -> int:
@@ -59,7 +56,7 @@ class Subjects:
         found = self._index.find(uses.keys)
         uses, entities = uses.only(found >= 0), found[found >= 0] + self.first_entity
         offsets = offsets_of(np.bincount(uses.tweets, minlength=len(batch)))
-        groups = pc.index_in(groups_of(batch), pa.array(self.groups, pa.string()))
+        groups = group_numbers(batch, self.groups)
         own = emotion_numbers(batch, self.emotions).astype(np.int32)
         return {
             "own_emotion": np.where(batch["emotion"].is_valid(), own, -1),

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from moodmap_udfs.analysis.counted import Uses, groups_of
+from moodmap_udfs.analysis.counted import Uses, group_numbers
 from moodmap_udfs.analysis.entity_counts import all_texts, condensed, sampled_fractions
 from moodmap_udfs.hashing import hash_pairs
 
 
 def list_uses(batch: pa.RecordBatch, *, groups: Sequence[str]) -> pl.DataFrame:
     """Give a row for each use of an entity in one of the `groups`, whose place is its `segment`."""
-    numbers = pc.index_in(groups_of(batch), pa.array(groups, pa.string())).fill_null(-1).to_numpy()
+    numbers = group_numbers(batch, groups).fill_null(-1).to_numpy()
     uses = Uses.of(batch)
     uses = uses.only(numbers[uses.tweets] >= 0)
     columns = {
